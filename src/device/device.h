@@ -1,0 +1,46 @@
+/* Traces work items, on the processor or a GPU. */
+#ifndef KILN_DEVICE_DEVICE_H
+#define KILN_DEVICE_DEVICE_H
+
+#include "base/work.h"
+#include "scene/build.h"
+
+#include <stdatomic.h>
+
+/* In order of width, so that ranks can agree on the least of their best. */
+typedef enum { ISA_SCALAR, ISA_BASELINE, ISA_AVX2, ISA_AVX512, ISA_COUNT } Isa;
+
+const char *isa_name(Isa isa);
+bool isa_supported(Isa isa);
+/* The widest that this processor has, or the one that KILN_ISA names. */
+bool isa_choose(Isa *isa, KilnError *error);
+
+typedef struct {
+    bool cuda;
+    Isa isa;
+    int local_rank; /* among the ranks on this node; chooses the GPU */
+    int threads;    /* the most that will call device_trace at once */
+    /* Once this is not zero, tracing gives up within milliseconds. A signal handler may set it. */
+    const atomic_int *cancel;
+} DeviceOptions;
+
+typedef struct Device Device;
+
+/* Also runs the trial that shares out the samples, on `threads` threads. The arguments must outlive it. */
+Device *device_open(const Description *description, const BuiltScene *scene, DeviceOptions options,
+                    KilnError *error);
+void device_close(Device *device);
+
+/* "avx2", or the GPU's name. The same name gives the same bits. */
+const char *device_name(const Device *device);
+/* How many threads should feed the device, and with how many items a call: `threads` and 1 on a processor,
+ * a few and thousands on a GPU. */
+int device_feeders(const Device *device);
+size_t device_batch(const Device *device);
+
+/* Traces items[i] into *results[i]. A result depends on its item alone. `feeder` is the calling thread's
+ * number. False if the scene cannot be rendered or the device failed; a cancelled call is no failure. */
+bool device_trace(Device *device, int feeder, const WorkItem *items, WorkResult *const *results, size_t count,
+                  KilnError *error);
+
+#endif

@@ -1,0 +1,24 @@
+/* Turns a description into the flat, read-only tables that transport reads. */
+#ifndef KILN_SCENE_BUILD_H
+#define KILN_SCENE_BUILD_H
+
+#include "scene/description.h"
+#include "scene/tables.h"
+#include "transport/scene.h"
+
+typedef struct {
+    Tables tables;
+    Scene *scene; /* in the tables */
+} BuiltScene;
+
+typedef struct {
+    int threads;
+    bool for_gpu; /* every table that transport needs must be in `tables`: no Embree */
+} BuildOptions;
+
+/* The same description gives the same tables, on any number of threads. Call scene_free after a failure too.
+ */
+bool scene_build(const Description *description, BuildOptions options, BuiltScene *built, KilnError *error);
+void scene_free(BuiltScene *built);
+
+#endif

@@ -1,0 +1,207 @@
+/* A job as the user meant it: checked, with its defaults filled in and its files loaded. The readers in
+ * input/ make one, and scene/build.h turns it into the tables that transport reads. */
+#ifndef KILN_SCENE_DESCRIPTION_H
+#define KILN_SCENE_DESCRIPTION_H
+
+#include "base/affine.h"
+#include "base/arena.h"
+#include "base/error.h"
+#include "scene/voxels.h"
+
+#include <stdint.h>
+
+/* Linear RGB. Row 0 is the top. */
+typedef struct {
+    int width, height;
+    float *rgb;
+} Picture;
+
+typedef struct {
+    size_t vertex_count, triangle_count;
+    float *positions;  /* 3 for each vertex */
+    float *normals;    /* 3 for each vertex, or NULL */
+    float *uvs;        /* 2 for each vertex, or NULL; v = 0 is a texture's bottom row */
+    uint32_t *indices; /* 3 for each triangle, anticlockwise seen from the front */
+} TriangleMesh;
+
+typedef enum { FILTER_BOX, FILTER_TENT, FILTER_GAUSSIAN } FilterType;
+
+typedef struct {
+    int width, height; /* of the whole frame */
+    int crop[4];       /* x0, y0, x1, y1: the part that is rendered and stored */
+    FilterType filter;
+    double filter_radius[2], filter_sigma; /* pixels; the Gaussian is lowered to reach zero at the radius */
+    double scale;                          /* multiplies the radiance (pbrt's exposure); usually 1 */
+    bool keep_passes;
+} ImageSpec;
+
+enum { UNLIMITED_BOUNCES = INT32_MAX };
+
+typedef struct {
+    int64_t passes, spp_per_pass;
+    bool passes_given; /* with a target error, only a count that was given is a ceiling */
+    uint64_t seed;
+    int max_bounces;
+    double target_error; /* 0: none */
+    bool adaptive, omit_point_caustics;
+} SamplingSpec;
+
+typedef struct {
+    bool orthographic;
+    Affine to_world;  /* camera space: +x is the picture's right, +y its top, +z ahead; it may mirror */
+    double window[4]; /* left, right, bottom, top of the frame, on the plane z = 1 for a perspective camera */
+    double aperture, focus;
+    int medium; /* with explicit sides (see ShapeSpec), the medium that holds the camera, or NO_MEDIUM */
+    Place place;
+} CameraSpec;
+
+typedef enum { LIGHT_ENVIRONMENT, LIGHT_SUN, LIGHT_POINT } LightType;
+typedef enum { MAP_LATITUDE_LONGITUDE, MAP_OCTAHEDRAL } MapLayout;
+
+typedef struct {
+    LightType type;
+    Triple colour;      /* radiance, irradiance or intensity */
+    Triple vector;      /* toward the sun (unit), or the point's position */
+    double angle;       /* the sun's diameter, degrees */
+    const Picture *map; /* NULL for a constant environment */
+    MapLayout layout;
+    Affine to_world; /* of the map */
+    Place place;
+} LightSpec;
+
+typedef enum { TEXTURE_CONSTANT, TEXTURE_CHECKER, TEXTURE_IMAGE } TextureType;
+typedef enum { WRAP_REPEAT, WRAP_CLAMP, WRAP_BLACK } TextureWrap;
+
+/* Read at (s, t) = uv * uv_scale + uv_offset. */
+typedef struct {
+    TextureType type;
+    Triple colour; /* the constant, the checks where floor(s) + floor(t) is even, or the image's factor */
+    Triple other;  /* the other checks, or a term added to the image */
+    const Picture *picture;
+    TextureWrap wrap;
+    bool nearest;
+    double uv_scale[2], uv_offset[2];
+} TextureSpec;
+
+typedef enum {
+    MATERIAL_NONE,
+    MATERIAL_DIFFUSE,
+    MATERIAL_MIRROR,
+    MATERIAL_METAL,
+    MATERIAL_GLASS,
+    MATERIAL_COATED,
+    MATERIAL_LAYERED /* pbrt's coateddiffuse: a true layer, evaluated by a random walk */
+} MaterialType;
+
+typedef struct {
+    MaterialType type;
+    TextureSpec albedo;
+    bool has_eta_k; /* a metal given by these, and not by its albedo */
+    Triple eta, k;
+    double alpha[2]; /* GGX, along u and v; 0 is smooth */
+    double ior;
+    bool multiscatter;
+    struct {
+        double thickness, g;
+        Triple albedo;
+        int max_depth;
+    } layer;
+    Place place;
+} MaterialSpec;
+
+/* One Henyey-Greenstein lobe has weight 1. */
+typedef struct {
+    Triple sigma_t, albedo, emission;
+    double g1, g2, weight;
+    Place place;
+} MediumSpec;
+
+enum { NO_MEDIUM = -1 };
+
+typedef enum { SHAPE_SPHERE, SHAPE_BOX, SHAPE_QUAD, SHAPE_DISK, SHAPE_PLANE, SHAPE_MESH } ShapeType;
+
+/* `to_world` places a standard shape: the sphere of radius 1, the box [0, 1]^3, and in the plane z = 0 the
+ * square [0, 1]^2, the disk of radius 1 or all of it. The front is the outside, or the side that +z is taken
+ * to, also under a map that mirrors. Instances share a mesh. */
+typedef struct {
+    ShapeType type;
+    Affine to_world;
+    const TriangleMesh *mesh;
+    double inner_radius; /* of a disk's hole, as a share of its radius */
+    bool reversed;       /* front and back change places */
+    int material;
+    Triple emission;
+    bool two_sided;
+    int interior; /* the medium behind the surface, or NO_MEDIUM */
+    /* pbrt names the medium on both sides and tracks no nesting; a surface without sides changes nothing. */
+    bool has_sides;
+    int exterior;
+    Place place;
+} ShapeSpec;
+
+typedef enum {
+    VOLUME_SLAB,
+    VOLUME_BOX,
+    VOLUME_SPHERE,
+    VOLUME_METABALLS,
+    VOLUME_CUMULUS,
+    VOLUME_GRID
+} VolumeType;
+
+typedef struct {
+    Triple center;
+    double radius;
+} BallSpec;
+
+/* `to_world` places a standard volume: the slab 0 <= y <= 1, the box [0, 1]^3 (which a cumulus fills too),
+ * the sphere of radius 1, the balls' own space, or a grid's index space. */
+typedef struct {
+    VolumeType type;
+    Affine to_world;
+    int medium;
+    /* pbrt's grids exist only for rays that are in their medium: see ShapeSpec's sides. */
+    bool confined;
+    BallSpec *balls;
+    size_t ball_count;
+    uint64_t seed;
+    const Voxels *voxels;
+    bool nearest, periodic[3];
+    Place place;
+} VolumeSpec;
+
+typedef struct {
+    const char *name;
+    int rect[4]; /* x0, y0, x1, y1 in the stored (cropped) image */
+    bool has_expect;
+    Triple expect, tolerance;
+    double target_error; /* 0: none */
+    Place place;
+} ProbeSpec;
+
+/* One thing that decides the answer or the samples, such as "volumes.0.sigma_t" or an input file's contents,
+ * in a form that comments, key order and folder names do not change. */
+typedef struct {
+    const char *key, *value;
+} Fact;
+
+typedef struct {
+    Arena arena; /* holds everything below */
+    const char *path;
+    const char *text; /* the job, overrides applied */
+    ImageSpec image;
+    SamplingSpec sampling;
+    CameraSpec camera;
+    bool pbrt_surfaces; /* smooth normals, media and indices of refraction follow pbrt's rules */
+    LightSpec *lights;
+    MaterialSpec *materials;
+    MediumSpec *media;
+    ShapeSpec *shapes;
+    VolumeSpec *volumes;
+    ProbeSpec *probes;
+    size_t light_count, material_count, medium_count, shape_count, volume_count, probe_count;
+    Fact *facts;  /* sorted by key; equal facts mean the same scene */
+    Fact *inputs; /* each input file's name as written, and the hash of its contents */
+    size_t fact_count, input_count;
+} Description;
+
+#endif

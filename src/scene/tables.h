@@ -1,0 +1,30 @@
+/* The memory of a built scene. It knows where the pointers between tables are, so a device can copy it whole.
+ */
+#ifndef KILN_SCENE_TABLES_H
+#define KILN_SCENE_TABLES_H
+
+#include "base/affine.h"
+#include "base/arena.h"
+#include "base/error.h"
+#include "base/vec3.h"
+
+typedef struct {
+    Arena arena;
+    void ***slots; /* every pointer in the arena that points into the arena */
+    size_t slot_count;
+    Arena bookkeeping;
+    Triple origin; /* the world position of transport's (0, 0, 0), chosen to spare single precision */
+} Tables;
+
+/* A zeroed table, whose address is also stored in `*slot`, itself part of a table. NULL if memory ran out. */
+void *tables_add(Tables *tables, void *slot, size_t count, size_t size, KilnError *error);
+/* Stores in `*slot` one more pointer into a table that exists. */
+void tables_link(Tables *tables, void *slot, const void *target);
+void tables_free(Tables *tables);
+
+/* A map to world space becomes a map to transport's space. */
+Affine tables_place(const Tables *tables, Affine to_world);
+Float3 narrow_triple(Triple value);
+Transform narrow_affine(Affine value);
+
+#endif

@@ -1,0 +1,22 @@
+#ifndef KILN_TRANSPORT_CAMERA_TYPES_H
+#define KILN_TRANSPORT_CAMERA_TYPES_H
+
+#include "base/vec3.h"
+
+typedef enum { KERNEL_BOX, KERNEL_TENT, KERNEL_GAUSSIAN } FilterKernel;
+
+typedef struct {
+    int32_t kernel;
+    float radius[2], sigma; /* pixels */
+} Filter;
+
+/* Camera space: +x is the picture's right, +y its top, +z ahead. */
+typedef struct {
+    Transform to_world;
+    float corner[2], pixel[2]; /* the stored image's top left, and a pixel's signed size, in camera space */
+    float aperture, focus;
+    int32_t orthographic;
+    Filter filter;
+} Camera;
+
+#endif

@@ -1,0 +1,70 @@
+/* The tables of media and volumes. */
+#ifndef KILN_TRANSPORT_MEDIA_TYPES_H
+#define KILN_TRANSPORT_MEDIA_TYPES_H
+
+#include "base/vec3.h"
+
+typedef struct {
+    Float3 sigma_t; /* per scene unit, at density 1 */
+    Float3 albedo;
+    Float3 glow;          /* (1 - albedo) x emission: what a collision adds */
+    float g1, g2, weight; /* of the first lobe */
+} Medium;
+
+/* A grid is cut into cells, the unit cubes of its local space, and those into bricks of 8^3. A brick holds
+ * the densities at its 9^3 cell corners; with `nearest`, a cell has the density of its lowest corner. */
+enum { BRICK_SHIFT = 3, BRICK_CELLS = 8 * 8 * 8, BRICK_CORNERS = 9 * 9 * 9 };
+
+/* A cell's word says how far a flight may go from it, and under what majorant:
+ *   bits 19-30  the majorant: these bits of a float, rounded up
+ *   bits 16-18  level: the majorant holds throughout the aligned cube of 2^level cells around this one
+ *   bits  8-15  shade: the least optical depth from the cell toward the distant lights, in DEPTH_STEPs
+ *   bits  0- 7  burial: the least optical depth from the cell to the outside, as 8 log2(1 + depth)
+ * Shade and burial only guide the sampling: any values give the right mean.
+ *
+ * An empty brick has no cells. Its entry in `bricks` has the sign bit, and in its low 8 bits a reach: every
+ * brick up to that many away, along all three axes at once, is empty too. */
+enum { CELL_MAJORANT_MASK = 0x7ff80000, CELL_LEVEL_SHIFT = 16, CELL_SHADE_SHIFT = 8 };
+#define DEPTH_STEP 0.25f
+
+typedef struct {
+    int32_t size[3];       /* cells; the grid fills [0, size], and repeats along its periodic axes */
+    int32_t stride[2];     /* of `bricks`, along y and z */
+    int32_t periodic[3];   /* 0 or 1 */
+    int32_t nearest;       /* 0 or 1 */
+    const int32_t *bricks; /* [z][y][x]: a brick's number */
+    const int32_t *cells;  /* [brick][z][y][x] */
+    const float *corners;  /* [brick][z][y][x]; fewer than 2^31 */
+} Grid;
+
+/* In local space: the slab 0 <= y <= 1, the box [0, 1]^3 and the sphere of radius 1, of density 1; the ball
+ * of radius 1 and density (1 - r^2)^3; a grid. */
+typedef enum { DENSITY_SLAB, DENSITY_BOX, DENSITY_SPHERE, DENSITY_BALL, DENSITY_GRID } DensityType;
+
+typedef struct {
+    Transform to_local;
+    int32_t type;
+    int32_t medium;
+    int32_t confined; /* it exists only for rays whose interior medium is `medium` */
+    Grid grid;
+} Volume;
+
+/* A tree of bounding boxes in depth-first order. A ray that enters a node goes on to the next one; a ray
+ * that misses it goes on to `skip`. Unbounded sides lie at +-FAR. */
+typedef struct {
+    Float3 low, high;
+    int32_t skip;
+    int32_t volume; /* -1 for a node with children */
+} VolumeNode;
+
+typedef struct {
+    const Medium *table; /* in the description's order; an interior's medium that a volume confines has no
+                            extinction of its own */
+    const Volume *volumes;
+    const VolumeNode *nodes;
+    int32_t medium_count, node_count;
+    int32_t coloured; /* some sigma_t differs between channels */
+    float guide_g;    /* the lobe of the branches from the lights' side */
+} Media;
+
+#endif
