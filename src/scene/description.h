@@ -175,6 +175,8 @@ typedef struct {
     bool has_expect;
     Triple expect, tolerance;
     double target_error; /* 0: none */
+    double
+        max_stderr; /* relative to `expect`: with a larger error the probe cannot tell, and fails; 0: none */
     Place place;
 } ProbeSpec;
 
