@@ -24,10 +24,15 @@ target_compile_options(kiln_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wshadow;-fno-math-errno;-fno-strict-aliasing>")
 target_link_libraries(kiln_settings INTERFACE m)
 
+include(cmake/Module.cmake)
+
 # Each folder is a library, kiln_<folder>, that links only the folders before it.
-foreach(folder base scene input device result run cli)
+foreach(folder base modules scene input device result run cli)
   add_subdirectory(src/${folder})
 endforeach()
+if(TARGET kiln)
+  add_dependencies(kiln kiln_modules)
+endif()
 
 include(CTest)
 if(BUILD_TESTING)

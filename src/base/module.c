@@ -1,0 +1,33 @@
+#include "base/module.h"
+
+#include <dlfcn.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Modules are in lib/kiln: below the program in a build tree, and beside its bin/ once installed. */
+static bool find_module(const char *module, char path[PATH_MAX]) {
+    char program[PATH_MAX];
+    if (!realpath("/proc/self/exe", program)) return false;
+    const char *folder = dirname(program);
+    snprintf(path, PATH_MAX, "%s/lib/kiln/%s.so", folder, module);
+    if (access(path, F_OK) == 0) return true;
+    snprintf(path, PATH_MAX, "%s/../lib/kiln/%s.so", folder, module);
+    return access(path, F_OK) == 0;
+}
+
+const void *module_symbol(const char *module, const char *symbol, const char *library, Place place,
+                          KilnError *error) {
+    char path[PATH_MAX];
+    if (!find_module(module, path)) {
+        refuse(error, place, "this needs %s, which kiln was built without; install it and build kiln again",
+               library);
+        return NULL;
+    }
+    void *handle = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    const void *address = handle ? dlsym(handle, symbol) : NULL;
+    if (!address) refuse(error, place, "this needs %s, which cannot be loaded: %s", library, dlerror());
+    return address;
+}

@@ -1,0 +1,11 @@
+/* PLY, OBJ, STL and glTF files. */
+#ifndef KILN_INPUT_MESH_H
+#define KILN_INPUT_MESH_H
+
+#include "scene/description.h"
+
+/* Every surface in the file as one mesh, placed as the file places it. `place` is where the file was named.
+ * NULL on failure. */
+const TriangleMesh *mesh_read(const char *path, Place place, Arena *arena, KilnError *error);
+
+#endif

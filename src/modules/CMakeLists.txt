@@ -1,0 +1,7 @@
+# One module for each optional library. A module may use base/ and the types of scene/.
+enable_language(CXX)
+
+pkg_check_modules(OIIO IMPORTED_TARGET OpenImageIO)
+if(OIIO_FOUND)
+  kiln_add_module(images SOURCES images.cpp LIBRARIES PkgConfig::OIIO)
+endif()
