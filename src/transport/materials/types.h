@@ -1,10 +1,64 @@
+/* The tables of materials and textures. docs/materials.md has the equations. */
 #ifndef KILN_TRANSPORT_MATERIALS_TYPES_H
 #define KILN_TRANSPORT_MATERIALS_TYPES_H
 
 #include "base/vec3.h"
 
+typedef enum {
+    MODEL_NONE,
+    MODEL_DIFFUSE,
+    MODEL_MIRROR,
+    MODEL_SMOOTH_METAL,
+    MODEL_SMOOTH_GLASS,
+    MODEL_ROUGH_METAL,
+    MODEL_ROUGH_GLASS,
+    MODEL_COATED,
+    MODEL_LAYERED
+} Model;
+
+enum { NO_TEXTURE = -1, NO_CURVE = -1 };
+typedef enum { EDGE_REPEAT, EDGE_CLAMP, EDGE_BLACK } TextureEdge;
+
 typedef struct {
-    int32_t count;
+    const float *texels; /* RGB, the top row first; NULL for a checker */
+    int32_t width, height, edge, nearest;
+    Float3 colour, other; /* even and odd checks, or the image's factor and added term */
+    float scale[2], offset[2];
+} Texture;
+
+enum { CURVE_STEPS = 192 };
+
+/* The share of light that one reflection or refraction on a rough surface does not account for, against the
+ * cosine of its angle. loss_curve.h says where the steps lie. */
+typedef struct {
+    float eta;      /* the relative index that it holds for */
+    float critical; /* the cosine of the critical angle, or 0 */
+    float mean;     /* over the hemisphere, weighted by the cosine */
+    float crossing; /* of glass: the share of the lost light that comes out on the far side */
+    float loss[CURVE_STEPS + 2];
+} LossCurve;
+
+typedef struct {
+    int32_t model, texture;
+    Float3 albedo;
+    float alpha_u, alpha_v; /* both 0 if smooth */
+    float ior;
+    int32_t has_eta_k;
+    Float3 eta, k;
+    /* One curve for each relative index that the material can meet. Those of glass come in pairs, one for
+     * each side. */
+    int32_t first_curve, curve_count;
+    float thickness, g;
+    Float3 layer_albedo;
+    int32_t max_depth;
+} Material;
+
+typedef struct {
+    const Material *items; /* in the description's order */
+    const Texture *textures;
+    const LossCurve *curves;
+    int32_t textured;    /* if not, no material reads uv */
+    int32_t anisotropic; /* if not, a shading frame may have any tangent */
 } Materials;
 
 #endif
