@@ -32,6 +32,7 @@ typedef struct {
     int32_t stride[2];     /* of `bricks`, along y and z */
     int32_t periodic[3];   /* 0 or 1 */
     int32_t nearest;       /* 0 or 1 */
+    float low[3], high[3]; /* rays are clipped to this part of [0, size]; +-FAR on periodic axes */
     const int32_t *bricks; /* [z][y][x]: a brick's number */
     const int32_t *cells;  /* [brick][z][y][x] */
     const float *corners;  /* [brick][z][y][x]; fewer than 2^31 */

@@ -1,0 +1,10 @@
+/* Builds the tables of media and volumes. */
+#ifndef KILN_SCENE_MEDIA_BUILD_H
+#define KILN_SCENE_MEDIA_BUILD_H
+
+#include "scene/build.h"
+
+bool build_media(const Description *description, BuildOptions options, Tables *tables, Scene *scene,
+                 KilnError *error);
+
+#endif
