@@ -1,0 +1,47 @@
+/* What a result says: errors, verdicts, and how far to trust them. */
+#ifndef KILN_RESULT_STATISTICS_H
+#define KILN_RESULT_STATISTICS_H
+
+#include "result/result.h"
+
+#include <stdio.h>
+
+typedef struct {
+    double mean[3], standard_error[3];
+    double relative_error; /* of the worst channel */
+    double t;              /* Student's quantile that the verdict used */
+    bool too_noisy;        /* the error is over max_stderr */
+    bool passed;           /* true if nothing is expected */
+} ProbeVerdict;
+
+enum { LEAST_PASSES_FOR_TRUST = 8 };
+
+typedef struct {
+    int64_t noisy_pixels;     /* those that vary by more than rounding */
+    int64_t untrusted_pixels; /* those with a variance of the variance over vov_limit() */
+    bool trusted;             /* enough passes, few such pixels, and no pass that rules the image's mean */
+} Trust;
+
+/* NaN with fewer than two passes. */
+double standard_error_of(double m2, int64_t passes);
+/* A typical pixel's relative error. NaN with fewer than two passes. Costs nothing. */
+double result_error(const Result *result);
+/* The largest ratio of an error to its target, so that passes x ratio^2 would meet them all. 0 with no
+ * targets; else NaN with fewer than two passes. */
+double result_target_ratio(const Result *result);
+/* Over whole passes. */
+double result_seconds(const Result *result);
+int64_t result_samples(const Result *result);
+
+ProbeVerdict result_probe(const Result *result, size_t probe);
+bool result_probes_passed(const Result *result);
+
+/* The relative variance of the estimate of a pixel's variance; 0 if the pixel is not noisy. */
+double pixel_vov(const Result *result, size_t pixel);
+double vov_limit(int64_t passes);
+Trust result_trust(const Result *result);
+
+/* Lines for a person: passes, mean, error, trust, non-finite samples, probes. */
+void result_print_summary(const Result *result, FILE *stream);
+
+#endif
