@@ -1,0 +1,46 @@
+/* Rendering a job, and finding out first what that would cost. */
+#ifndef KILN_RENDER_H
+#define KILN_RENDER_H
+
+#include <kiln/job.h>
+
+typedef struct KilnResult KilnResult;
+
+typedef struct {
+    const char *output; /* the result file, resumed if it exists; NULL keeps the result in memory only */
+    bool overwrite;     /* start afresh, whatever the file holds */
+    int64_t first_pass;
+    int threads; /* in each process; 0 takes the cores that the process may use */
+    bool cuda;
+    double time_limit;       /* seconds from the call; INFINITY for none */
+    double checkpoint_every; /* seconds */
+    FILE *progress;          /* a bar on a terminal, a line now and then elsewhere; NULL for neither */
+    FILE *summary;           /* what the run reached; NULL for none */
+    FILE *warnings;
+} KilnRenderOptions;
+
+/* No file, no progress or summary, and warnings on stderr. */
+KilnRenderOptions kiln_render_defaults(void);
+
+/* Collective, with the same outcome everywhere. True if the job finished or stopped cleanly; false on a
+ * failure, which includes a probe that missed its `expect` and samples that were not finite. If `result` is
+ * not NULL, the writer gets there what was rendered, even after such a miss, and must close it. Other
+ * processes get NULL, and so does the writer after any other failure. */
+bool kiln_render(const KilnJob *job, const KilnRenderOptions *options, KilnResult **result, KilnError *error);
+
+typedef struct {
+    int64_t passes;       /* that the job's goal needs */
+    bool goal_in_reach;   /* false if a target error would not be met within `passes` */
+    double error;         /* of the image after those passes */
+    double core_seconds;  /* of tracing; on a GPU, seconds of the GPU */
+    double setup_seconds; /* to load and build the scene, which each rank does */
+    int threads;          /* that this process would use */
+    double writer_bytes, worker_bytes, file_bytes;
+    double trial_seconds;
+} KilnEstimate;
+
+/* Traces a short trial in this process. Of the options, only `threads` and `cuda` count. */
+bool kiln_estimate(const KilnJob *job, const KilnRenderOptions *options, KilnEstimate *estimate,
+                   KilnError *error);
+
+#endif
