@@ -20,7 +20,9 @@ bool unreadable(const char *path, Place place, const std::string &cause, KilnErr
 
 // The channels that give red, green and blue; negative if the file does not say.
 std::array<int, 3> colour_channels(const OIIO::ImageSpec &spec) {
-    if (spec.nchannels - (spec.nchannels > 1 && spec.alpha_channel == 1) == 1) return {0, 0, 0};
+    const bool grey_and_alpha =
+        spec.nchannels == 2 && (spec.alpha_channel == 1 || !spec.format.is_floating_point());
+    if (spec.nchannels == 1 || grey_and_alpha) return {0, 0, 0};
     return {spec.channelindex("R"), spec.channelindex("G"), spec.channelindex("B")};
 }
 
@@ -50,7 +52,7 @@ bool read_image(const char *path, Place place, Arena *arena, ImageFile *image, K
     auto *rgb = static_cast<float *>(arena_try(arena, spec.image_pixels(), 3 * sizeof(float)));
     if (!rgb) return unreadable(path, place, "there is not enough memory", error);
     if (!read_colours(*input, channels, rgb) || input->has_error())
-        return unreadable(path, place, "it is cut short or damaged: " + input->geterror(), error);
+        return unreadable(path, place, "it is cut short or damaged. " + input->geterror(), error);
     *image = {spec.width, spec.height, 3, nullptr, rgb, !spec.format.is_floating_point()};
     return true;
 } catch (const std::exception &exception) {

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     size_t vertex_count, triangle_count;
     float *positions;  /* 3 for each vertex */
-    float *normals;    /* 3 for each vertex, or NULL */
+    float *normals;    /* 3 for each vertex, or NULL; of any length, and zero where the surface is flat */
     float *uvs;        /* 2 for each vertex, or NULL; v = 0 is a texture's bottom row */
     uint32_t *indices; /* 3 for each triangle, anticlockwise seen from the front */
 } TriangleMesh;

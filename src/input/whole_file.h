@@ -1,0 +1,15 @@
+#ifndef KILN_INPUT_WHOLE_FILE_H
+#define KILN_INPUT_WHOLE_FILE_H
+
+#include "base/arena.h"
+#include "base/error.h"
+
+typedef struct {
+    char *bytes; /* followed by a zero */
+    size_t size;
+} WholeFile;
+
+/* Leaves out a UTF-8 byte order mark. `place` is where the file was named. */
+bool whole_file_read(const char *path, Place place, Arena *arena, WholeFile *file, KilnError *error);
+
+#endif
