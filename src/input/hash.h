@@ -3,10 +3,11 @@
 #ifndef KILN_INPUT_HASH_H
 #define KILN_INPUT_HASH_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "scene/description.h"
 
 /* Start from 0, and pass each result on to hash several pieces. */
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size);
+uint64_t hash_mesh(uint64_t hash, const TriangleMesh *mesh);
+const char *hash_text(Arena *arena, uint64_t hash);
 
 #endif

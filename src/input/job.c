@@ -1,0 +1,101 @@
+#include "input/job.h"
+
+#include "input/override.h"
+#include "input/pbrt/read.h"
+#include "input/schema/schema.h"
+#include "input/yaml_text.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* Every checkpoint holds the job's text, and a pbrt scene may spell out its meshes. */
+enum { MAX_KEPT_PBRT_BYTES = 1 << 20 };
+
+static const char UTF8_MARK[] = "\xef\xbb\xbf";
+
+typedef struct {
+    const char *name, *text;
+    size_t size;
+    bool is_pbrt;
+    const char *const *overrides;
+    size_t override_count;
+} Source;
+
+static const char *pbrt_text(const Source *source, Arena *arena) {
+    const char *text = source->size > MAX_KEPT_PBRT_BYTES
+                           ? arena_print(arena, "# %s is too long to keep here\n", source->name)
+                           : arena_print(arena, "%.*s", (int)source->size, source->text);
+    for (size_t i = 0; i < source->override_count; i++)
+        text = arena_print(arena, "%s\n# --set %s", text, source->overrides[i]);
+    return text;
+}
+
+/* The user's own text, with its comments, wherever that is the whole truth and is UTF-8. */
+static const char *yaml_text(const Source *source, const Node *document, Arena *arena) {
+    bool is_utf16 = memchr(source->text, '\0', source->size);
+    if (source->override_count || is_utf16) return yaml_text_write(document, arena);
+    const char *text = arena_print(arena, "%.*s", (int)source->size, source->text);
+    return strncmp(text, UTF8_MARK, strlen(UTF8_MARK)) == 0 ? text + strlen(UTF8_MARK) : text;
+}
+
+static bool describe(const Source *source, Description *job, KilnError *error) {
+    Arena *arena = &job->arena;
+    job->path = arena_print(arena, "%s", source->name);
+    const Node *document =
+        source->is_pbrt ? pbrt_read(job->path, arena, error)
+                        : yaml_text_read(source->text, source->size, (Place){job->path, 1}, arena, error);
+    for (size_t i = 0; document && i < source->override_count; i++)
+        document = override_apply(document, source->overrides[i], arena, error);
+    if (!document || !schema_read(document, job, error)) return false;
+    job->text = source->is_pbrt ? pbrt_text(source, arena) : yaml_text(source, document, arena);
+    return true;
+}
+
+/* A program that embeds kiln may have a locale in which one half is 0,5. */
+static bool describe_in_c_locale(const Source *source, Description *job, KilnError *error) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), callers = uselocale(plain);
+    bool ok = describe(source, job, error);
+    uselocale(callers);
+    freelocale(plain);
+    return ok;
+}
+
+bool job_load_text(const char *name, const char *text, size_t size, const char *const *overrides,
+                   size_t override_count, Description *job, KilnError *error) {
+    *job = (Description){0};
+    return describe_in_c_locale(&(Source){name, text, size, false, overrides, override_count}, job, error);
+}
+
+/* Returns 0 or an errno value. */
+static int read_start(const char *path, char *text, size_t capacity, size_t *size) {
+    FILE *stream = fopen(path, "rb");
+    if (!stream) return errno;
+    *size = fread(text, 1, capacity, stream);
+    int cause = ferror(stream) ? errno : 0;
+    fclose(stream);
+    return cause;
+}
+
+bool job_load(const char *path, const char *const *overrides, size_t override_count, Description *job,
+              KilnError *error) {
+    *job = (Description){0};
+    const char *extension = strrchr(path, '.');
+    bool is_pbrt = extension && strcasecmp(extension, ".pbrt") == 0;
+    size_t capacity = (is_pbrt ? (size_t)MAX_KEPT_PBRT_BYTES : (size_t)MAX_YAML_BYTES) + 1;
+    char *text = malloc(capacity); /* only the pages that are filled take memory */
+    Source source = {path, text, 0, is_pbrt, overrides, override_count};
+    int cause = text ? read_start(path, text, capacity, &source.size) : ENOMEM;
+    bool ok = cause ? refuse(error, (Place){path, 0}, "cannot read the job: %s", strerror(cause))
+                    : describe_in_c_locale(&source, job, error);
+    free(text);
+    return ok;
+}
+
+void job_free(Description *job) {
+    arena_free(&job->arena);
+    *job = (Description){0};
+}

@@ -1,0 +1,70 @@
+/* The picture and how it is sampled. */
+#include "input/schema/schema.h"
+
+#include <strings.h>
+
+enum {
+    MAX_IMAGE_SIDE = 1 << 16,
+    MAX_STORED_PIXELS = 1 << 28,
+    MAX_PASSES = 1000000000,
+    MAX_SPP_PER_PASS = 1000000000,
+    MAX_FILTER_RADIUS = 100
+};
+
+static void read_filter(Section *parent, ImageSpec *image) {
+    static const char *const TYPES[] = {"box", "tent", "gaussian", NULL};
+    static const double RADII[] = {0.5, 1, 1.5};
+    const Range pixels = {1e-3, MAX_FILTER_RADIUS, false};
+    Section filter = section_open(parent, "filter", false);
+    int type = read_type(&filter, TYPES, FILTER_BOX);
+    if (type < 0) return;
+    image->filter = (FilterType)type;
+    image->filter_radius[0] = image->filter_radius[1] = RADII[type];
+    read_channels(&filter, "radius", pixels, image->filter_radius, 2);
+    if (type == FILTER_GAUSSIAN) image->filter_sigma = read_number(&filter, "sigma", pixels, 0.5);
+    section_close(&filter);
+}
+
+void read_image(Section *root) {
+    ImageSpec *image = &root->reader->job->image;
+    Section section = section_open(root, "image", true);
+    image->width = (int)read_whole(&section, "width", 1, MAX_IMAGE_SIDE, REQUIRED);
+    image->height = (int)read_whole(&section, "height", 1, MAX_IMAGE_SIDE, REQUIRED);
+    read_rectangle(&section, "crop", image->width, image->height, image->crop);
+    int64_t pixels = (int64_t)(image->crop[2] - image->crop[0]) * (image->crop[3] - image->crop[1]);
+    if (pixels > MAX_STORED_PIXELS)
+        section_fault(&section, NULL,
+                      "has %lld pixels, past the limit of %d; render it in parts, with 'crop'",
+                      (long long)pixels, MAX_STORED_PIXELS);
+    if (!section_sound(&section)) { /* so that no probe is blamed for it */
+        image->crop[0] = image->crop[1] = 0;
+        image->crop[2] = image->crop[3] = MAX_IMAGE_SIDE;
+    }
+    read_filter(&section, image);
+    image->scale = read_number(&section, "scale", POSITIVE, 1);
+    image->keep_passes = read_flag(&section, "keep_passes", false);
+    section_close(&section);
+}
+
+static int read_max_bounces(Section *section) {
+    const Node *node = section_value(section, "max_bounces", false);
+    if (node && (node->kind != NODE_TEXT || strcasecmp(node->text, "unlimited") != 0))
+        return (int)read_whole(section, "max_bounces", 0, UNLIMITED_BOUNCES - 1, REQUIRED);
+    section_fact(section, "max_bounces", "unlimited");
+    return UNLIMITED_BOUNCES;
+}
+
+void read_sampling(Section *root) {
+    SamplingSpec *sampling = &root->reader->job->sampling;
+    Section section = section_open(root, "sampling", false);
+    sampling->spp_per_pass = (int64_t)read_whole(&section, "spp_per_pass", 1, MAX_SPP_PER_PASS, 32);
+    sampling->max_bounces = read_max_bounces(&section);
+    sampling->adaptive = read_flag(&section, "adaptive", true);
+    sampling->omit_point_caustics = read_flag(&section, "omit_point_caustics", false);
+    section.not_facts = true; /* these may change between the runs of one result */
+    sampling->passes = (int64_t)read_whole(&section, "passes", 1, MAX_PASSES, 32);
+    sampling->passes_given = section_value(&section, "passes", false);
+    sampling->seed = read_whole(&section, "seed", 0, UINT64_MAX, 0);
+    sampling->target_error = read_number(&section, "target_error", POSITIVE, 0);
+    section_close(&section);
+}

@@ -1,0 +1,127 @@
+#include "input/hash.h"
+#include "input/schema/schema.h"
+
+#include <string.h>
+
+#define INDEX_OF_REFRACTION ((Range){0.1, 10, false})
+/* Single precision cannot hold a narrower lobe. */
+#define LEAST_ALPHA 1e-3
+
+static void read_texture(Section *section, TextureSpec *texture) {
+    bool is_image = section_value(section, "file", false),
+         is_checker = section_value(section, "checker", false);
+    texture->uv_scale[0] = texture->uv_scale[1] = is_checker ? 8 : 1;
+    read_channels(section, "scale", ANY_NUMBER, texture->uv_scale, 2);
+    if (is_image == is_checker) {
+        section_fault(section, NULL, "must be a colour, {file: PICTURE} or {checker: [COLOUR, COLOUR]}");
+    } else if (is_image) {
+        texture->type = TEXTURE_IMAGE;
+        texture->picture = read_picture_file(section);
+        texture->colour = triple(1, 1, 1);
+    } else {
+        Triple checks[2] = {0};
+        read_colours(section, "checker", FRACTION, checks, 2);
+        texture->type = TEXTURE_CHECKER;
+        texture->colour = checks[0];
+        texture->other = checks[1];
+    }
+}
+
+static void read_albedo(Section *section, TextureSpec *texture, double fallback) {
+    const Node *node = section_value(section, "albedo", false);
+    if (!node || node->kind != NODE_MAP) {
+        texture->colour = read_colour(section, "albedo", FRACTION, fallback);
+        return;
+    }
+    Section albedo = section_open(section, "albedo", true);
+    read_texture(&albedo, texture);
+    section_close(&albedo);
+}
+
+static void read_alpha(Section *section, MaterialSpec *material) {
+    if (material->multiscatter)
+        material->alpha[0] = material->alpha[1] = read_number(section, "alpha", FRACTION, 0);
+    else
+        read_channels(section, "alpha", (Range){0, 100, false}, material->alpha, 2);
+    bool is_smooth = material->alpha[0] == 0 && material->alpha[1] == 0;
+    if (!is_smooth && fmax(material->alpha[0], material->alpha[1]) < LEAST_ALPHA)
+        section_fault(section, "alpha", "must be 0, for a smooth surface, or at least %g", LEAST_ALPHA);
+}
+
+static void read_facets(Section *section, MaterialSpec *material) {
+    material->multiscatter = read_flag(section, "multiscatter", true);
+    read_alpha(section, material);
+}
+
+static void read_metal(Section *section, MaterialSpec *material) {
+    bool has_eta = section_value(section, "eta", false), has_k = section_value(section, "k", false);
+    material->has_eta_k = has_eta || has_k;
+    if (material->has_eta_k) {
+        material->eta = read_colour(section, "eta", (Range){1e-3, 1e3, false}, REQUIRED);
+        material->k = read_colour(section, "k", (Range){0, 1e6, false}, REQUIRED);
+        if (section_value(section, "albedo", false))
+            section_fault(section, "albedo", "stands for 'eta' and 'k'; give either it or them");
+    } else {
+        read_albedo(section, &material->albedo, REQUIRED);
+    }
+    read_facets(section, material);
+}
+
+static void read_model(Section *section, MaterialSpec *material) {
+    switch (material->type) {
+    case MATERIAL_DIFFUSE:
+        read_albedo(section, &material->albedo, 0.5);
+        break;
+    case MATERIAL_MIRROR:
+        read_albedo(section, &material->albedo, 1);
+        break;
+    case MATERIAL_METAL:
+        read_metal(section, material);
+        break;
+    case MATERIAL_GLASS:
+        material->ior = read_number(section, "ior", INDEX_OF_REFRACTION, 1.5);
+        read_facets(section, material);
+        break;
+    case MATERIAL_COATED:
+        read_albedo(section, &material->albedo, 0.5);
+        material->ior = read_number(section, "ior", (Range){1, INDEX_OF_REFRACTION.high, false}, 1.5);
+        read_alpha(section, material);
+        break;
+    default:
+        break;
+    }
+}
+
+/* Shapes whose materials have the same facts share one, since each may need tables. */
+static int add_material(Section *section, const MaterialSpec *material, size_t first_fact) {
+    Description *job = section->reader->job;
+    uint64_t hash = 0;
+    for (const Fact *fact = job->facts + first_fact; fact < job->facts + job->fact_count; fact++) {
+        const char *key = fact->key + strlen(section->path);
+        hash = hash_bytes(hash_bytes(hash, key, strlen(key)), fact->value, strlen(fact->value));
+    }
+    void **slot = names_slot(&section->reader->materials, hash_text(&job->arena, hash));
+    if (!*slot) {
+        int *index = *slot = arena_take(&job->arena, 1, sizeof *index);
+        *index = (int)job->material_count;
+        job->materials = arena_grow(&job->arena, job->materials, job->material_count, sizeof *material);
+        job->materials[job->material_count++] = *material;
+    }
+    return *(int *)*slot;
+}
+
+int read_material(Section *shape) {
+    static const char *const TYPES[] = {"none", "diffuse", "mirror", "metal", "glass", "coated", NULL};
+    size_t first_fact = shape->reader->job->fact_count;
+    Section section = section_open(shape, "material", false);
+    int type = read_type(&section, TYPES, MATERIAL_DIFFUSE);
+    if (type < 0) return 0;
+    MaterialSpec material = {.type = (MaterialType)type,
+                             .albedo = {.colour = triple(1, 1, 1), .uv_scale = {1, 1}},
+                             .ior = 1,
+                             .multiscatter = true,
+                             .place = section.place};
+    read_model(&section, &material);
+    section_close(&section);
+    return add_material(&section, &material, first_fact);
+}

@@ -1,0 +1,30 @@
+#include "input/schema/schema.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int compare_facts(const void *a, const void *b) {
+    return strcmp(((const Fact *)a)->key, ((const Fact *)b)->key);
+}
+
+bool schema_read(const Node *document, Description *job, KilnError *error) {
+    if (document->kind == NODE_EMPTY)
+        return refuse(error, document->place, "the job is empty; it needs at least 'image' and 'camera'");
+    Reader reader = {.job = job, .arena = &job->arena, .error = error};
+    Section root = section_root(&reader, document);
+    read_image(&root);
+    read_sampling(&root);
+    read_camera(&root);
+    read_lights(&root);
+    read_shapes(&root);
+    read_volumes(&root);
+    read_probes(&root);
+    section_ignore(&root, "definitions"); /* a home for anchors */
+    section_close(&root);
+    names_free(&reader.files);
+    names_free(&reader.materials);
+    names_free(&reader.probes);
+    if (reader.faults) return false;
+    qsort(job->facts, job->fact_count, sizeof *job->facts, compare_facts);
+    return check_point_caustics(job, error);
+}

@@ -1,0 +1,38 @@
+/* The keys of a job, as docs/job-file.md lists them: one file for each part. */
+#ifndef KILN_INPUT_SCHEMA_SCHEMA_H
+#define KILN_INPUT_SCHEMA_SCHEMA_H
+
+#include "input/schema/values.h"
+
+/* Fills in `job`, whose arena and path are set. */
+bool schema_read(const Node *document, Description *job, KilnError *error);
+
+/* Each reads its own key of the job. */
+void read_image(Section *root);
+void read_sampling(Section *root);
+void read_camera(Section *root);
+void read_lights(Section *root);
+void read_shapes(Section *root);
+void read_volumes(Section *root);
+void read_probes(Section *root);
+
+/* Each adds to the job's list, and returns the index there. */
+int read_material(Section *shape);
+int read_medium(Section *medium);
+
+Affine read_transform(Section *owner);
+/* The maps that place the standard sphere and box. */
+Affine read_sphere(Section *section);
+Affine read_box(Section *section);
+void read_corners(Section *section, Triple *min, Triple *max);
+
+/* Each loads the section's `file`, only once however often it is named. NULL after a fault. */
+const TriangleMesh *read_mesh_file(Section *section);
+const Picture *read_picture_file(Section *section);
+/* Also reads `grid`, `min` and `max`. `to_world` maps index space. */
+const Voxels *read_grid_file(Section *section, Affine *to_world);
+
+/* Refuses a scene in which light of no size would have to arrive by way of a smooth surface. */
+bool check_point_caustics(const Description *job, KilnError *error);
+
+#endif
