@@ -5,7 +5,7 @@ if(NOT CHECK_FOUND)
 endif()
 
 # tests/unit/FOLDER/NAME.c is one Check program that tests src/FOLDER. It defines add_tests().
-add_library(kiln_test_main STATIC unit/main.c)
+add_library(kiln_test_main STATIC unit/main.c unit/sampler.c)
 target_link_libraries(kiln_test_main PUBLIC kiln_settings PkgConfig::CHECK)
 target_include_directories(kiln_test_main PUBLIC unit)
 

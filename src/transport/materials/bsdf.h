@@ -16,7 +16,8 @@ typedef struct {
     Vec2 alpha;
     Floats
         eta; /* the index of refraction behind the surface, or of its coat, over that on the side of `out` */
-    Ints curve;
+    Rgb metal_eta, metal_k_squared;
+    Ints curve; /* NO_CURVE: light that is lost between facets stays lost */
 } Bsdf;
 
 /* Smooth reflection and refraction are in neither member. */

@@ -32,21 +32,20 @@ enum { CURVE_STEPS = 192 };
  * cosine of its angle. loss_curve.h says where the steps lie. */
 typedef struct {
     float eta;      /* the relative index that it holds for */
-    float critical; /* the cosine of the critical angle, or 0 */
     float mean;     /* over the hemisphere, weighted by the cosine */
     float crossing; /* of glass: the share of the lost light that comes out on the far side */
+    int32_t far;    /* of glass: the curve of the far side */
     float loss[CURVE_STEPS + 2];
 } LossCurve;
 
 typedef struct {
     int32_t model, texture;
-    Float3 albedo;
+    Float3 albedo;          /* a metal's reflectance at normal incidence */
     float alpha_u, alpha_v; /* both 0 if smooth */
     float ior;
     int32_t has_eta_k;
-    Float3 eta, k;
-    /* One curve for each relative index that the material can meet. Those of glass come in pairs, one for
-     * each side. */
+    Float3 eta, k_squared;
+    /* One curve for each relative index that the material can meet. */
     int32_t first_curve, curve_count;
     float thickness, g;
     Float3 layer_albedo;

@@ -1,0 +1,12 @@
+#ifndef KILN_SCENE_MATERIALS_COMPENSATION_H
+#define KILN_SCENE_MATERIALS_COMPENSATION_H
+
+#include "scene/description.h"
+#include "scene/tables.h"
+#include "transport/materials/types.h"
+
+/* Makes materials->curves, and gives each item those that it needs. */
+bool build_compensation(const Description *description, Tables *tables, Materials *materials, Material *items,
+                        KilnError *error);
+
+#endif

@@ -1,0 +1,64 @@
+/* A diffuse base under a clear coat, in closed form. All that the coat does not reflect reaches the base.
+ * This is the exact answer for a smooth coat, with every reflection on its inner side summed. */
+#ifndef KILN_TRANSPORT_MATERIALS_COATED_H
+#define KILN_TRANSPORT_MATERIALS_COATED_H
+
+#include "transport/materials/diffuse.h"
+#include "transport/materials/ggx.h"
+#include "transport/materials/loss_curve.h"
+
+/* The share of the light from one direction that the coat lets in. */
+KILN_FN Floats coat_entry(const Bsdf *bsdf, Floats cosine, Mask active) {
+    Mask rough = bsdf->alpha.x > 0.0f;
+    return pick(rough, near_loss(bsdf, cosine, active & rough),
+                1.0f - dielectric_reflectance(cosine, bsdf->eta));
+}
+
+typedef struct {
+    Rgb factor;                 /* the base's f = factor x entry(in) / pi */
+    Floats reflectance, chance; /* of the coat, and with which it is sampled */
+} Coat;
+
+/* What gets out in the end, if each try succeeds with chance `escape` and each failure meets the base. */
+KILN_FN Floats trapped_albedo(Floats albedo, Floats escape) {
+    return albedo * escape / (1.0f - albedo + albedo * escape);
+}
+
+KILN_STAGE Coat coat_at(const Bsdf *bsdf, Vec3 out, Mask active) {
+    Floats entry = coat_entry(bsdf, out.z, active), mean = CURVE_FIELD(bsdf, mean, bsdf->curve, active);
+    Floats escape = minimum(mean / square(bsdf->eta), splat(1)), reflectance = positive_part(1.0f - entry);
+    Rgb albedo = vec3(trapped_albedo(bsdf->albedo.x, escape), trapped_albedo(bsdf->albedo.y, escape),
+                      trapped_albedo(bsdf->albedo.z, escape));
+    Floats chance = reflectance / maximum(reflectance + entry * largest(albedo), splat(1e-30f));
+    Coat coat = {scale(albedo, entry / mean), reflectance, chance};
+    return coat;
+}
+
+KILN_STAGE Scattering coated_lobes(const Bsdf *bsdf, const Coat *coat, Vec3 out, Vec3 in, Mask active) {
+    Rgb value = scale(coat->factor, coat_entry(bsdf, in.z, active) * diffuse_pdf(in));
+    Floats pdf = (1.0f - coat->chance) * diffuse_pdf(in);
+    if (any(active & (bsdf->alpha.x > 0.0f))) {
+        FacetReflection gloss = ggx_reflection(bsdf->alpha, out, in);
+        value = add(value, grey(gloss.value * dielectric_reflectance(gloss.cosine, bsdf->eta)));
+        pdf += coat->chance * gloss.pdf;
+    }
+    return scattering_where(in.z > 0.0f, value, pdf);
+}
+
+KILN_FN Scattering coated_eval(const Bsdf *bsdf, Vec3 out, Vec3 in, Mask active) {
+    Coat coat = coat_at(bsdf, out, active);
+    return coated_lobes(bsdf, &coat, out, in, active);
+}
+
+KILN_STAGE Bounce coated_sample(const Bsdf *bsdf, Vec3 out, BounceNumbers u, Mask active) {
+    Coat coat = coat_at(bsdf, out, active);
+    Mask reflects = u.lobe<coat.chance, rough = bsdf->alpha.x> 0.0f;
+    Vec3 in = cosine_direction(u.direction);
+    if (any(active & reflects & rough))
+        in = pick3(reflects, reflect(out, ggx_sample_normal(bsdf->alpha, out, u.direction)), in);
+    return pick_bounce(and_not(reflects, rough),
+                       smooth_bounce(mirrored(out), grey(coat.reflectance / coat.chance)),
+                       rough_bounce(in, coated_lobes(bsdf, &coat, out, in, active)));
+}
+
+#endif

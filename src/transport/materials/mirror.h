@@ -1,0 +1,11 @@
+/* A mirror that reflects the same share at every angle. */
+#ifndef KILN_TRANSPORT_MATERIALS_MIRROR_H
+#define KILN_TRANSPORT_MATERIALS_MIRROR_H
+
+#include "transport/materials/bsdf.h"
+
+KILN_FN Bounce mirror_sample(const Bsdf *bsdf, Vec3 out) {
+    return smooth_bounce(mirrored(out), bsdf->albedo);
+}
+
+#endif

@@ -1,0 +1,85 @@
+/* A rough boundary between two dielectrics (Walter et al., 2007). What one event loses comes back on both
+ * sides, in shares that keep the whole reciprocal. */
+#ifndef KILN_TRANSPORT_MATERIALS_ROUGH_GLASS_H
+#define KILN_TRANSPORT_MATERIALS_ROUGH_GLASS_H
+
+#include "transport/materials/ggx.h"
+#include "transport/materials/loss_curve.h"
+
+/* Light that meets two facets or more. */
+typedef struct {
+    Floats loss; /* at `out`; also the chance with which this lobe is sampled */
+    Floats crossing;
+} GlassRebound;
+
+KILN_FN GlassRebound glass_rebound(const Bsdf *bsdf, Vec3 out, Mask active) {
+    active = has_curve(bsdf, active);
+    GlassRebound rebound = {near_loss(bsdf, out.z, active), CURVE_FIELD(bsdf, crossing, bsdf->curve, active)};
+    return rebound;
+}
+
+/* The facet that takes `out` to `in`, if any does. */
+KILN_FN Vec3 facet_between(Vec3 out, Vec3 in, Floats eta) {
+    Vec3 normal = along(out, in, pick(in.z < 0.0f, eta, splat(1)));
+    return scale(normal, times_sign(1.0f / length(normal), normal.z));
+}
+
+/* The density of the directions that one event gives, Fresnel's choice between them included. */
+KILN_FN Floats glass_facet_pdf(const Bsdf *bsdf, Vec3 out, Vec3 in, Vec3 normal) {
+    Floats eta = bsdf->eta, cos_out = dot(out, normal), cos_in = dot(in, normal);
+    Floats reflectance = dielectric_reflectance(cos_out, eta);
+    /* cos_out + eta cos_in by Snell's law, which does not cancel as eta nears 1 */
+    Floats gap = (1.0f - eta) * (1.0f + eta) / (cos_out - eta * cos_in);
+    Floats refracted = (1.0f - reflectance) * cos_out * -cos_in * square(eta / gap);
+    Floats pdf = ggx_visible(bsdf->alpha, out, normal) * pick(in.z < 0.0f, refracted, 0.25f * reflectance);
+    return zero_unless((cos_out > 0.0f) & (cos_in * in.z > 0.0f), pdf);
+}
+
+/* The loss at `in`, on its own side, over that side's mean. */
+KILN_FN Floats glass_rebound_shape(const Bsdf *bsdf, Vec3 in, Mask active) {
+    const LossCurve *curves = bsdf->tables->curves;
+    Mask crosses = in.z < 0.0f;
+    Ints curve = pick_int(crosses, GATHER_INT_FIELD(curves, far, bsdf->curve, active), bsdf->curve);
+    Floats eta = pick(crosses, 1.0f / bsdf->eta, bsdf->eta);
+    Floats loss = curve_loss(curves, curve, absolute(in.z), bsdf->alpha.x, eta, active);
+    return zero_unless(active, loss / CURVE_FIELD(bsdf, mean, curve, active));
+}
+
+KILN_STAGE Scattering glass_lobes(const Bsdf *bsdf, const GlassRebound *rebound, Vec3 out, Vec3 in,
+                                  Vec3 normal, Mask active) {
+    Mask crosses = in.z < 0.0f;
+    Floats once = glass_facet_pdf(bsdf, out, in, normal);
+    Floats energy = once * ggx_unmasked(bsdf->alpha, out, in), pdf = (1.0f - rebound->loss) * once;
+    active = has_curve(bsdf, active);
+    if (any(active)) {
+        Floats returned = rebound->loss * pick(crosses, rebound->crossing, 1.0f - rebound->crossing);
+        energy += returned * glass_rebound_shape(bsdf, in, active) * absolute(in.z) * (1 / PI);
+        pdf += returned * rebound_pdf(bsdf->alpha.x, in);
+    }
+    Scattering s = {grey(pick(crosses, energy / square(bsdf->eta), energy)), pdf};
+    return s;
+}
+
+KILN_FN Scattering rough_glass_eval(const Bsdf *bsdf, Vec3 out, Vec3 in, Mask active) {
+    GlassRebound rebound = glass_rebound(bsdf, out, active);
+    return glass_lobes(bsdf, &rebound, out, in, facet_between(out, in, bsdf->eta), active);
+}
+
+KILN_STAGE Bounce rough_glass_sample(const Bsdf *bsdf, Vec3 out, BounceNumbers u, Mask active) {
+    GlassRebound rebound = glass_rebound(bsdf, out, active);
+    Vec3 normal = ggx_sample_normal(bsdf->alpha, out, u.direction);
+    Split split = split_at(normal, out, bsdf->eta);
+    Mask reflects = 1.0f - u.lobe > (1.0f - rebound.loss) * (1.0f - split.reflectance);
+    Vec3 in = pick3(reflects, split.reflected, split.refracted);
+    Mask rebounds = u.lobe < rebound.loss, escapes = rebounds | (pick(reflects, in.z, -in.z) > 0.0f);
+    if (any(rebounds)) {
+        Vec3 spread = flipped_where(u.lobe < rebound.loss * rebound.crossing,
+                                    rebound_direction(bsdf->alpha.x, u.direction));
+        in = pick3(rebounds, spread, in);
+        normal = pick3(rebounds, facet_between(out, in, bsdf->eta), normal);
+    }
+    Scattering s = glass_lobes(bsdf, &rebound, out, in, normal, active);
+    return rough_bounce(in, scattering_where(escapes, s.value, s.pdf));
+}
+
+#endif
