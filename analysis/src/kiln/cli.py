@@ -1,0 +1,120 @@
+"""The kiln-analyze command."""
+
+import argparse
+import json
+import sys
+from collections.abc import Sequence
+
+from .bounce_shares import bounces
+from .comparison import FALSE_ALARM, compare
+from .error_curves import convergence
+from .errors import InputError
+from .reporting import report
+
+_DIFFERS, _BAD_INPUT = 1, 2
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(words)
+    try:
+        return int(arguments.run(arguments))
+    except InputError as error:
+        print(" ".join(str(error).splitlines()), file=sys.stderr)
+        return _BAD_INPUT
+
+
+def _report(arguments: argparse.Namespace) -> int:
+    print(f"{report(arguments.result, arguments.output)}. Wrote {arguments.output}")
+    return 0
+
+
+def _convergence(arguments: argparse.Namespace) -> int:
+    curves = convergence(
+        *arguments.results,
+        reference=arguments.reference,
+        target=arguments.target_error,
+        peak=arguments.peak,
+        output=arguments.output,
+        csv=arguments.csv,
+    )
+    print(*curves, sep="\n")
+    return 0
+
+
+def _bounces(arguments: argparse.Namespace) -> int:
+    print(bounces(arguments.result, output=arguments.output, csv=arguments.csv))
+    return 0
+
+
+def _compare(arguments: argparse.Namespace) -> int:
+    comparison = compare(
+        arguments.reference,
+        *arguments.others,
+        output=arguments.output,
+        false_alarm=arguments.false_alarm,
+        tolerance=arguments.tolerance,
+    )
+    print(json.dumps(comparison.as_dict(), indent=2) if arguments.json else comparison)
+    return 0 if comparison.consistent else _DIFFERS
+
+
+def fraction(text: str) -> float:
+    return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="kiln-analyze", description="Analyse kiln's results.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    command = commands.add_parser("report", help="one HTML page on a result or a validation run")
+    command.add_argument("result", metavar="RESULT.h5")
+    command.add_argument("-o", "--output", default="report.html", metavar="PAGE.html")
+    command.set_defaults(run=_report)
+
+    command = commands.add_parser("convergence", help="error against samples and core-hours")
+    command.add_argument("results", nargs="+", metavar="RESULT.h5")
+    command.add_argument("--reference", metavar="REF.h5", help="also measure the true error")
+    command.add_argument(
+        "--target-error", type=fraction, metavar="X", help="to cost (the job's own, else 0.01)"
+    )
+    command.add_argument("--peak", type=float, help="for PSNR (the reference's largest value)")
+    _add_plot_options(command)
+    command.set_defaults(run=_convergence)
+
+    command = commands.add_parser("bounces", help="the share of the light against bounce limit")
+    command.add_argument("result", metavar="RESULT.h5")
+    _add_plot_options(command)
+    command.set_defaults(run=_bounces)
+
+    command = commands.add_parser(
+        "compare",
+        help="is another render consistent with a reference?",
+        epilog="Exit status: 0 consistent, 1 differs, 2 bad input.",
+    )
+    _add_compare_options(command)
+    command.set_defaults(run=_compare)
+    return parser
+
+
+def _add_plot_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("-o", "--output", metavar="PLOT.png", help="or .pdf or .svg")
+    command.add_argument("--csv", metavar="TABLE.csv", help="the plotted values")
+
+
+def _add_compare_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("reference", metavar="REFERENCE.h5")
+    command.add_argument(
+        "others", nargs="+", metavar="OTHER", help="kiln results, or independent EXR or PFM images"
+    )
+    command.add_argument("-o", "--output", metavar="PAGE.html", help="a page with maps")
+    command.add_argument("--json", action="store_true", help="print the verdict as JSON")
+    command.add_argument(
+        "--false-alarm",
+        type=fraction,
+        default=FALSE_ALARM,
+        metavar="P",
+        help="the chance of calling an honest pair different (%(default)s)",
+    )
+    command.add_argument(
+        "--tolerance", type=fraction, default=0, metavar="X", help="a relative bias to accept (0)"
+    )

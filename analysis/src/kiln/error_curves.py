@@ -1,0 +1,193 @@
+"""Has it converged, and what would a smaller error cost?"""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import astuple, dataclass, fields
+
+import numpy as np
+
+from .arrays import Floats, ratio, squared_scale
+from .errors import InputError
+from .output import PathLike, core_time, percent, rounded, write_csv
+from .plots import convergence_figure, save_figure
+from .result import Result, Source, opened
+
+DEFAULT_TARGET = 0.01
+_FIRST_FITTED_PASS = 4  # earlier errors rest on too few passes
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """An image against a reference, with the reference's own noise taken out."""
+
+    spp: int
+    rmse: float
+    predicted_rmse: float  # from the passes alone
+    relative_mse: float
+    psnr: float  # dB
+    peak: float
+    energy_ratio: float
+    energy_ratio_stderr: float
+
+    def __str__(self) -> str:
+        return (
+            f"RMSE {rounded(self.rmse)} (the passes predict {rounded(self.predicted_rmse)}), "
+            f"relative MSE {rounded(self.relative_mse)}, "
+            f"PSNR {self.psnr:.2f} dB for a peak of {rounded(self.peak, 4)}, "
+            f"energy ratio {self.energy_ratio:.5f} +- {self.energy_ratio_stderr:.5f}."
+        )
+
+
+@dataclass(frozen=True)
+class Convergence:
+    """One result's error after each of its passes."""
+
+    name: str
+    spp: Floats
+    core_hours: Floats
+    error: Floats  # a typical pixel's relative error; NaN where unknown
+    target: float
+    accuracy: list[Accuracy]  # with a reference; the last is of the whole result
+    shared_passes: int  # with the reference
+
+    @property
+    def slope(self) -> float:
+        """Of log error against log samples: -0.5 if the variance is finite. NaN if unknown."""
+        usable = self.error > 0
+        usable[: _FIRST_FITTED_PASS - 1] = False
+        if usable.sum() < 3:
+            return math.nan
+        return float(np.polyfit(np.log(self.spp[usable]), np.log(self.error[usable]), 1)[0])
+
+    def cost(self, error: float) -> tuple[float, float]:
+        """Samples per pixel and core-hours, in all, to reach an error by the 1/sqrt(N) law."""
+        factor = float(self.error[-1] / error) ** 2
+        return factor * float(self.spp[-1]), factor * float(self.core_hours[-1])
+
+    def details(self) -> Iterator[str]:
+        if not math.isnan(self.slope):
+            yield f"The error falls with a slope of {self.slope:.2f}; the ideal is -0.5."
+        if self.error[-1] > self.target:
+            spp, hours = self.cost(self.target)
+            yield (
+                f"An error of {percent(self.target)} needs about {rounded(spp)} samples per "
+                f"pixel: {core_time(hours - self.core_hours[-1])} more."
+            )
+        if self.accuracy:
+            yield f"Against the reference: {self.accuracy[-1]}"
+        if self.shared_passes:
+            yield (
+                f"{self.shared_passes} passes share samples with the reference, so these figures "
+                "lean on the error bars. An independent check needs another --seed."
+            )
+
+    def __str__(self) -> str:
+        state = (
+            f"{self.name}: error {percent(self.error[-1])} after {self.spp[-1]:,.0f} samples per "
+            f"pixel and {core_time(self.core_hours[-1])}."
+        )
+        return "\n  ".join([state, *self.details()])
+
+
+def convergence(
+    *results: Source,
+    reference: Source | None = None,
+    target: float | None = None,
+    peak: float | None = None,
+    output: PathLike | None = None,
+    csv: PathLike | None = None,
+) -> list[Convergence]:
+    """The error curve of each result, and a plot and a table of them if asked for.
+
+    `target` defaults to the job's own, else 1%. `peak`, for PSNR, defaults to the reference's
+    largest value.
+    """
+    if not all(value is None or 0 < value < math.inf for value in (target, peak)):
+        raise InputError("the target error and the peak must be positive numbers")
+    with ExitStack() as stack:
+        known = None if reference is None else stack.enter_context(opened(reference))
+        curves = [_curve(source, known, target, peak) for source in results]
+    if output is not None:
+        save_figure(convergence_figure(curves), output)
+    if csv is not None:
+        _write_table(curves, csv)
+    return curves
+
+
+def _curve(
+    source: Source, reference: Result | None, target: float | None, peak: float | None
+) -> Convergence:
+    with opened(source) as result:
+        result.require_passes(2, "an error")
+        passes = result.passes
+        return Convergence(
+            name=str(result.path),
+            spp=np.arange(1.0, len(passes) + 1) * result.spp_per_pass,
+            core_hours=np.cumsum(passes.seconds) / 3600,
+            error=np.append(passes.error[:-1], result.error),
+            target=target or result.attribute("target_error") or DEFAULT_TARGET,
+            accuracy=_accuracies(result, reference, peak) if reference else [],
+            shared_passes=passes.shared_with(reference.passes) if reference else 0,
+        )
+
+
+def _accuracies(result: Result, reference: Result, peak: float | None) -> list[Accuracy]:
+    reference.require_size(result.path, result.shape)
+    reference.require_passes(2, "a reference")
+    if not reference.mean.any():
+        raise InputError(f"{reference.path}: is black, so nothing can be relative to it")
+    peak = peak or float(reference.mean.max())
+    shared = result.passes.shared_with(reference.passes)
+    stages = _early_stages(result) if result.keeps_passes and not shared else []
+    early = [_accuracy(*stage, reference, peak, overlap=0) for stage in stages]
+    # Passes in common are the same samples only if they are equally long.
+    overlap = shared / result.pass_count if result.spp_per_pass == reference.spp_per_pass else 0
+    whole = _accuracy(result.spp, result.mean, np.square(result.stderr), reference, peak, overlap)
+    return [*early, whole]
+
+
+def _early_stages(result: Result) -> Iterator[tuple[int, Floats, Floats]]:
+    """Samples, mean and variance as they stood after 2, 4, 8... passes, by Welford's update."""
+    mean, m2 = np.zeros(result.shape), np.zeros(result.shape)
+    for count in range(1, 2 ** ((result.pass_count - 1).bit_length() - 1) + 1):
+        deviation = result.pass_image(count - 1) - mean
+        mean = mean + deviation / count
+        m2 += np.square(deviation) * (count - 1) / count
+        if count > 1 and count.bit_count() == 1:
+            yield count * result.spp_per_pass, mean, m2 / (count * (count - 1))
+
+
+def _accuracy(
+    spp: int, mean: Floats, variance: Floats, reference: Result, peak: float, overlap: float
+) -> Accuracy:
+    """With a share `overlap` of the image's passes in the reference too, their covariance is
+    that share of the reference's variance."""
+    reference_noise = (1 - 2 * overlap) * np.square(reference.stderr)
+    squared_error = np.square(mean - reference.mean) - reference_noise
+    mse = max(float(squared_error.mean()), 0.0)
+    energy = float(reference.mean.sum())
+    energy_variance = np.maximum((variance + reference_noise).sum(axis=(0, 1)), 0)
+    return Accuracy(
+        spp=spp,
+        rmse=math.sqrt(mse),
+        predicted_rmse=math.sqrt(variance.mean()),
+        relative_mse=max(float(ratio(squared_error, squared_scale(reference.mean)).mean()), 0.0),
+        psnr=10 * math.log10(peak**2 / mse) if mse else math.inf,
+        peak=peak,
+        energy_ratio=float(mean.sum()) / energy,
+        energy_ratio_stderr=float(np.sqrt(energy_variance).sum()) / energy,
+    )
+
+
+def _write_table(curves: Sequence[Convergence], path: PathLike) -> None:
+    measured = any(curve.accuracy for curve in curves)
+    measures = [field.name for field in fields(Accuracy)][1:] if measured else []
+    rows = []
+    for curve in curves:
+        accuracy = {point.spp: astuple(point)[1:] for point in curve.accuracy}
+        columns = (curve.spp.astype(int).tolist(), curve.core_hours.tolist(), curve.error.tolist())
+        for count, (spp, hours, error) in enumerate(zip(*columns, strict=True), start=1):
+            extra = accuracy.get(spp, [""] * len(measures))
+            rows.append([curve.name, count, spp, hours, error, *extra])
+    write_csv(path, ["file", "passes", "spp", "core_hours", "error", *measures], rows)
