@@ -10,6 +10,10 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+option(KILN_WERROR "Treat compiler warnings as errors" OFF)
+option(KILN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(KILN_FUZZ "Build the fuzzers in tests/fuzz with libFuzzer (needs clang)" OFF)
+
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(HDF5 REQUIRED COMPONENTS C HL)
@@ -23,6 +27,15 @@ target_compile_definitions(kiln_settings INTERFACE _GNU_SOURCE KILN_VERSION="${P
 target_compile_options(kiln_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wshadow;-fno-math-errno;-fno-strict-aliasing>")
 target_link_libraries(kiln_settings INTERFACE m)
+if(KILN_WERROR)
+  target_compile_options(kiln_settings INTERFACE $<$<COMPILE_LANGUAGE:C,CXX>:-Werror>)
+endif()
+if(KILN_SANITIZE OR KILN_FUZZ)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+    $<$<BOOL:${KILN_FUZZ}>:-fsanitize=fuzzer-no-link>)
+  target_compile_options(kiln_settings INTERFACE "$<$<COMPILE_LANGUAGE:C>:${sanitizers};-O1;-g1;-UNDEBUG>")
+  target_link_options(kiln_settings INTERFACE ${sanitizers})
+endif()
 
 include(cmake/Module.cmake)
 

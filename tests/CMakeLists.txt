@@ -1,3 +1,7 @@
+add_custom_target(kiln_unit_tests)
+add_dependencies(kiln_unit_tests kiln_modules)
+add_subdirectory(fuzz)
+
 pkg_check_modules(CHECK IMPORTED_TARGET check)
 if(NOT CHECK_FOUND)
   message(STATUS "Check was not found, so the unit tests are not built")
@@ -20,4 +24,5 @@ foreach(source ${unit_tests})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(${name} PRIVATE kiln_test_main kiln_${folder})
   add_test(NAME ${name} COMMAND ${name})
+  add_dependencies(kiln_unit_tests ${name})
 endforeach()

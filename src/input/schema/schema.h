@@ -18,7 +18,7 @@ void read_probes(Section *root);
 
 /* Each adds to the job's list, and returns the index there. */
 int read_material(Section *shape);
-int read_medium(Section *medium);
+int read_medium(Section *section);
 
 Affine read_transform(Section *owner);
 /* The maps that place the standard sphere and box. */
