@@ -1,9 +1,6 @@
-/* Folds work results that arrive in any order into a Result, always in one order, so that neither the layout
- * of a run nor its stops change a bit.
- *
- * The items that a run has to trace are numbered by tickets 0, 1, 2...: through the tiles, then the slices,
- * then the passes, starting where the result left off. Every ticket from fold_done() on is wanted. A result
- * that comes early is held until those before it are in; what is still held at a stop is dropped. */
+/* Folds work results into a Result in one fixed order, so that neither the layout of a run nor its stops
+ * change a bit. The items that a run has to trace are numbered by tickets 0, 1, 2...: through a tile's
+ * slices, then the tiles, then the passes, starting where the result left off. */
 #ifndef KILN_RESULT_FOLD_H
 #define KILN_RESULT_FOLD_H
 
@@ -18,21 +15,11 @@ typedef struct Fold Fold;
 Fold *fold_open(Result *result, int64_t max_passes, KilnError *error);
 void fold_close(Fold *fold);
 
-/* Any thread may call these at any time. */
+/* Any thread may call this at any time. */
 WorkItem fold_item(const Fold *fold, int64_t ticket);
-/* The tickets before this one are folded in. */
-int64_t fold_done(const Fold *fold);
-/* Tickets before this one may be handed out: the job's end or fold_done() + fold_window(), whichever comes
- * first. Once the result is complete it equals fold_done(). */
-int64_t fold_limit(const Fold *fold);
-/* Copies the used part of a finished item, whose ticket was below fold_limit(). Once for each ticket. */
-void fold_put(Fold *fold, int64_t ticket, const WorkResult *work);
 
-/* Folds in all that is ready, up to the end of the job. One thread at a time, which alone may read the Result
- * or take a snapshot. Large images use an OpenMP team of `threads`. False if a pass cannot be stored. */
-bool fold_advance(Fold *fold, int threads, KilnError *error);
-
-/* How many items may be out or held at once, so that the writer of a 4K image stays under 2 GB. */
-int64_t fold_window(const Tiling *tiling);
+/* Takes the next ticket's result, or the sum, in order, of a tile's first `slices`. Not to be called once the
+ * result is complete. False if a pass cannot be stored; that pass is then dropped. */
+bool fold_add(Fold *fold, const WorkResult *work, int64_t slices, KilnError *error);
 
 #endif

@@ -41,6 +41,9 @@ typedef struct {
     const char *device;    /* "avx2", or the GPU's name */
     const char *slurm_job; /* "" outside SLURM */
     int ranks, threads;
+    double setup_seconds; /* to load and build the scene, with the trial */
+    double wall_seconds;
+    double cpu_seconds; /* of all ranks */
 } Provenance;
 
 typedef struct {
@@ -61,12 +64,14 @@ typedef struct {
     double mean[3], m2[3];
 } ColourMoments;
 
-/* The sums over the first `items` work items of a pass, which count through the tiles, then the slices. */
+/* The sums over the first `items` work items of a pass, which count through a tile's slices, then the tiles.
+ */
 typedef struct {
     int64_t items;
-    PassRecord record;
-    double **tiles; /* for each tile, as WorkResult's pixels; NULL before its first item */
-    double bounces[BOUNCE_ROWS][3];
+    PassRecord record;                   /* its `mean` is still a sum over the pixels of the finished tiles */
+    double *pixels;                      /* [height][width][3]; stale in tiles that have not begun */
+    double bounces[BOUNCE_ROWS][3];      /* of the finished tiles, by exact number of bounces */
+    double tile_bounces[BOUNCE_ROWS][3]; /* of the tile that has only some of its slices */
 } UnfinishedPass;
 
 typedef struct {
@@ -77,9 +82,11 @@ typedef struct {
 typedef struct KilnResult {
     Arena arena; /* holds the job and all strings */
     ResultJob job;
+    int64_t expecting_probes; /* those of the job that have an `expect` */
     Tiling tiling;
     Provenance provenance;
     const char *version; /* of the kiln that last added to it */
+    const char *inputs;  /* a line for each; the job's list is not kept */
     const char *history; /* a line for each run and merge */
     bool mixed_devices;  /* so a single run would not give the same bits */
     bool complete;       /* the fold sets this */
@@ -92,7 +99,9 @@ typedef struct KilnResult {
     double bounce_mean[BOUNCE_ROWS][3], bounce_m2[BOUNCE_ROWS][3]; /* of at most so many bounces */
     UnfinishedPass unfinished;
     NonFinite nonfinite;
-    int pass_images; /* the descriptor of the file that collects them, or -1: see pass_images.h */
+    int pass_images;          /* the descriptor of the file that collects them, or -1: see pass_images.h */
+    bool images_inside;       /* the file that this was read from holds them itself */
+    const char *spare_images; /* the collecting file, while it only repeats those */
 } Result;
 
 /* With no passes. The job is copied. */
@@ -106,10 +115,7 @@ bool result_continue(Result *result, const char *path, const ResultJob *job, Kil
 /* Call once for each run that traces. Sets `mixed_devices` if earlier samples came from another device. */
 void result_note_run(Result *result, Provenance provenance);
 
-/* A copy that one thread can write while another goes on folding into the original. */
-Result *result_snapshot(const Result *result, KilnError *error);
-
-/* For kiln estimate: the writing rank's peak without items held by the fold, and the final file's size. */
+/* For kiln estimate: the writing rank's peak for the result, and the final file's size. */
 double result_memory_bytes(const ResultJob *job, int64_t passes);
 double result_file_bytes(const ResultJob *job, int64_t passes);
 

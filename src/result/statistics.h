@@ -26,6 +26,7 @@ typedef struct {
 double standard_error_of(double m2, int64_t passes);
 /* A typical pixel's relative error. NaN with fewer than two passes. Costs nothing. */
 double result_error(const Result *result);
+bool result_has_target(const Result *result);
 /* The largest ratio of an error to its target, so that passes x ratio^2 would meet them all. 0 with no
  * targets; else NaN with fewer than two passes. */
 double result_target_ratio(const Result *result);

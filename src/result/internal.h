@@ -1,0 +1,56 @@
+/* What the files of this folder share. */
+#ifndef KILN_RESULT_INTERNAL_H
+#define KILN_RESULT_INTERNAL_H
+
+#include "result/result.h"
+
+static inline size_t pixel_count(const Result *result) {
+    return (size_t)result->job.width * (size_t)result->job.height;
+}
+
+static inline int64_t items_in_pass(const Tiling *tiling) { return tiling->slices * tiling->tile_count; }
+
+static inline double *unfinished_pixel(const Result *result, int x, int y) {
+    return result->unfinished.pixels + 3 * ((size_t)y * (size_t)result->job.width + (size_t)x);
+}
+
+/* Adds the unfinished pass's pixels in a rectangle to a colour. */
+static inline void add_rectangle(const Result *result, Tile rectangle, double *sum) {
+    double red = 0, green = 0, blue = 0;
+    for (int y = rectangle.y; y < rectangle.y + rectangle.height; y++) {
+        const double *pixel = unfinished_pixel(result, rectangle.x, y);
+        for (int x = 0; x < rectangle.width; x++, pixel += 3) {
+            red += pixel[0];
+            green += pixel[1];
+            blue += pixel[2];
+        }
+    }
+    sum[0] += red;
+    sum[1] += green;
+    sum[2] += blue;
+}
+
+bool out_of_memory(KilnError *error);
+/* Continues a hash over more bytes. Changing one group of eight always changes it. */
+uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size);
+
+/* Copies the job into the result, which has the same size and probe count. */
+void result_set_job(Result *result, const ResultJob *job);
+void result_add_history(Result *result, const char *line);
+/* Makes room for this many records and probe values. */
+bool result_reserve(Result *result, int64_t passes, KilnError *error);
+/* Counts the pass whose record and probe values were stored just after the last. */
+void result_count_pass(Result *result);
+void result_drop_unfinished(Result *result);
+
+/* Moves the unfinished pass, which has all its items, into the statistics. */
+bool close_pass(Result *result, KilnError *error);
+
+/* Adds a line to the error for each way in which `other` cannot share a result with `job`. */
+bool jobs_match(const ResultJob *job, const ResultJob *other, KilnError *error);
+
+/* Without `images`, only the job, the provenance and the records are read. */
+Result *read_result(const char *path, bool images, KilnError *error);
+bool write_result(const Result *result, const char *path, bool images_inside, KilnError *error);
+
+#endif

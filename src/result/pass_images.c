@@ -1,0 +1,121 @@
+#include "result/pass_images.h"
+
+#include "result/file.h"
+#include "result/internal.h"
+#include "result/layout.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A place in a file of doubles. */
+typedef struct {
+    int descriptor;
+    size_t start;
+} Store;
+
+const char *pass_images_path(Arena *arena, const char *result_path) {
+    return arena_print(arena, "%s.passes", result_path);
+}
+
+static bool move_values(const Store *store, size_t first, size_t count, char *bytes, bool writing) {
+    off_t offset = (off_t)((store->start + first) * sizeof(double));
+    for (size_t left = count * sizeof(double); left;) {
+        ssize_t moved = writing ? pwrite(store->descriptor, bytes, left, offset)
+                                : pread(store->descriptor, bytes, left, offset);
+        if (moved <= 0) return false;
+        bytes += moved;
+        offset += moved;
+        left -= (size_t)moved;
+    }
+    return true;
+}
+
+static bool store_values(void *store, size_t first, size_t count, void *values) {
+    return move_values(store, first, count, values, true);
+}
+
+static bool load_values(void *store, size_t first, size_t count, void *values) {
+    return move_values(store, first, count, values, false);
+}
+
+static bool cannot_store(KilnError *error, int cause) {
+    return fail(error, KILN_RUN_FAILED, "cannot store the pass images beside the output: %s",
+                strerror(cause));
+}
+
+bool pass_images_append(Result *result, uint64_t *hash, KilnError *error) {
+    size_t count = 3 * pixel_count(result);
+    Store store = {result->pass_images, (size_t)result->passes * count};
+    result->spare_images = NULL;
+    *hash = hash_bytes(0, result->unfinished.pixels, count * sizeof(double));
+    return store_values(&store, 0, count, result->unfinished.pixels) || cannot_store(error, errno);
+}
+
+/* Checks the images in a checkpoint's extra file against their hashes, and copies them to `copy` if given. */
+static bool check_beside(const Result *result, const char *name, Store *copy, KilnError *error) {
+    Place place = {name, 0};
+    Store store = {open(name, O_RDONLY | O_CLOEXEC), 0};
+    if (store.descriptor < 0)
+        return refuse(error, place, "%s; it holds the checkpoint's pass images, and must stay beside it",
+                      strerror(errno));
+    size_t count = 3 * pixel_count(result);
+    double *image = malloc(count * sizeof *image);
+    bool ok = image || out_of_memory(error);
+    for (size_t pass = 0; ok && pass < (size_t)result->passes; pass++) {
+        const PassRecord *record = &result->records[pass];
+        if (!load_values(&store, pass * count, count, image) ||
+            hash_bytes(0, image, count * sizeof *image) != record->image_hash)
+            ok = refuse(error, place, "is truncated or damaged at the image of pass %" PRId64, record->index);
+        else if (copy && !store_values(copy, pass * count, count, image))
+            ok = cannot_store(error, errno);
+    }
+    free(image);
+    close(store.descriptor);
+    return ok;
+}
+
+bool pass_images_copy(const Result *source, const char *path, int descriptor, int64_t position,
+                      KilnError *error) {
+    Store copy = {descriptor, (size_t)position * 3 * pixel_count(source)};
+    if (!source->passes) return true;
+    if (!source->images_inside) {
+        Arena arena = {0};
+        bool ok = check_beside(source, pass_images_path(&arena, path), &copy, error);
+        arena_free(&arena);
+        return ok;
+    }
+    H5File file = h5_open(path);
+    H5Array array = pass_images_array(source);
+    h5_read_pieces(&file, &array, store_values, &copy);
+    return h5_close(&file) || cannot_store(error, file.cause ? file.cause : EIO);
+}
+
+bool result_prepare_output(Result *result, const char *path, KilnError *error) {
+    if (!result->job.keep_passes) return true;
+    const char *name = pass_images_path(&result->arena, path);
+    bool already_beside = result->passes && !result->images_inside;
+    if (already_beside && !check_beside(result, name, NULL, error)) return false;
+    result->pass_images = open(name, O_RDWR | O_CREAT | O_CLOEXEC | (already_beside ? 0 : O_TRUNC), 0666);
+    if (result->pass_images < 0) return cannot_store(error, errno);
+    if (result->images_inside) result->spare_images = name;
+    return already_beside || pass_images_copy(result, path, result->pass_images, 0, error);
+}
+
+void pass_images_write(H5File *file, const Result *result, const char *result_path, bool inside) {
+    H5Array array = pass_images_array(result);
+    if (inside) {
+        h5_write_pieces(file, &array, load_values, &(Store){result->pass_images, 0});
+        return;
+    }
+    /* HDF5 would look for a relative name in the reader's current folder. */
+    Arena arena = {0};
+    char *name = realpath(pass_images_path(&arena, result_path), NULL);
+    if (h5_check(file, name && !fsync(result->pass_images), array.path))
+        h5_write_external(file, &array, name);
+    free(name);
+    arena_free(&arena);
+}

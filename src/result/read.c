@@ -1,0 +1,159 @@
+#include "result/file.h"
+#include "result/internal.h"
+#include "result/layout.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Far beyond any job. They keep the arithmetic on a file's numbers from overflowing. */
+static const int MOST_SIDE = 1 << 20;
+static const int64_t MOST_COUNT = INT64_C(1) << 62;
+
+static void read_facts(Exchange *io, ResultJob *job) {
+    H5Array array = facts_array(h5_length(io->file, facts_array(0).path));
+    size_t size = array.size[0], strings = 0;
+    char *text = arena_try(io->arena, size + 1, 1);
+    if (!h5_check(io->file, text, array.path)) return;
+    h5_read(io->file, &array, text, 0);
+    for (size_t i = 0; i < size; i++) strings += !text[i];
+    ResultFact *facts = arena_try(io->arena, strings / 2, sizeof *facts);
+    if (!h5_check(io->file, facts, array.path)) return;
+    for (size_t i = 0; i < strings / 2; i++) {
+        char *value = text + strlen(text) + 1;
+        facts[i] = (ResultFact){text, value};
+        text = value + strlen(value) + 1;
+    }
+    job->facts = facts;
+    job->fact_count = strings / 2;
+}
+
+static bool lies_inside(const int *rect, const ResultJob *job) {
+    return 0 <= rect[0] && rect[0] < rect[2] && rect[2] <= job->width && 0 <= rect[1] && rect[1] < rect[3] &&
+           rect[3] <= job->height;
+}
+
+static void read_probes(Exchange *io, ResultJob *job) {
+    size_t count = h5_member_count(io->file, "/probes");
+    ResultProbe *probes = arena_try(io->arena, count, sizeof *probes);
+    h5_check(io->file, probes, "/probes");
+    for (size_t i = 0; i < count && !io->file->failed; i++) {
+        probes[i].name = h5_member_name(io->file, "/probes", i, io->arena);
+        exchange_probe(io, &probes[i], false);
+        h5_check(io->file, lies_inside(probes[i].rect, job), "/probes");
+    }
+    job->probes = probes;
+    job->probe_count = count;
+}
+
+static bool read_job(Exchange *io, ResultJob *job) {
+    exchange_job(io, job);
+    bool sized = 0 < job->width && job->width <= MOST_SIDE && 0 < job->height && job->height <= MOST_SIDE;
+    bool counted = sized && 0 < job->spp_per_pass &&
+                   job->spp_per_pass <= MOST_COUNT / job->width / job->height && 0 <= job->first_pass &&
+                   job->first_pass <= MOST_COUNT;
+    h5_check(io->file, counted && h5_length(io->file, "/image/mean") == (hsize_t)job->height, "/image");
+    read_facts(io, job);
+    read_probes(io, job);
+    return !io->file->failed;
+}
+
+static bool read_records(Exchange *io, Result *result, KilnError *error) {
+    int64_t passes = 0;
+    h5_get_number(io->file, "/", "passes", H5T_NATIVE_INT64, &passes);
+    if (!h5_check(io->file, h5_length(io->file, "/passes/index") == (hsize_t)passes, "/passes")) return true;
+    if (!result_reserve(result, passes, error)) return false;
+    memset(result->records, 0, (size_t)passes * sizeof(PassRecord));
+    exchange_records(io, result, passes);
+    while (!io->file->failed && result->passes < passes) result_count_pass(result);
+    return true;
+}
+
+static void verify(H5File *file, H5Array array) { h5_verify(file, &array); }
+
+/* kiln needs none of these, but must not vouch for a file in which they are damaged. */
+static void verify_derived(H5File *file, const Result *result, Arena *arena) {
+    static const char *const scales[] = {"/y", "/x", "/channel", "/pass", "/bounce"};
+    for (size_t i = 0; i < sizeof scales / sizeof *scales; i++)
+        verify(file, (H5Array){scales[i], H5T_NATIVE_INT64, 1, {h5_length(file, scales[i])}, {0}});
+    verify(file, colour_image_array(result, "/image/stderr"));
+    verify(file, grey_image_array(result, "/image/vov"));
+    verify(file, bounces_array("/bounces/stderr"));
+    if (result->images_inside) verify(file, pass_images_array(result));
+    for (const ResultProbe *probe = result->job.probes; probe < result->job.probes + result->job.probe_count;
+         probe++) {
+        verify(file, probe_colour_array(arena, probe, "mean", false));
+        verify(file, probe_colour_array(arena, probe, "stderr", false));
+        if (probe->has_expect) verify(file, probe_passed_array(arena, probe));
+    }
+}
+
+/* A failure of the file is left in it for the caller to report. */
+static Result *read_contents(H5File *file, bool images, KilnError *error) {
+    Arena scratch = {0};
+    Exchange io = {file, false, &scratch};
+    ResultJob job = {0};
+    Result *result = read_job(&io, &job) ? result_create(&job, error) : NULL;
+    bool ok = result && read_records(&io, result, error);
+    if (ok) {
+        exchange_state(&(Exchange){file, false, &result->arena}, result);
+        result->images_inside = job.keep_passes && !h5_is_external(file, pass_images_array(result).path);
+    }
+    if (ok && images) {
+        exchange_moments(&io, result);
+        verify_derived(file, result, &scratch);
+        if (h5_exists(file, "/unfinished")) exchange_unfinished(&io, result);
+    }
+    arena_free(&scratch);
+    if (ok && !file->failed) return result;
+    result_free(result);
+    return NULL;
+}
+
+static bool check_format(H5File *file, Place place, KilnError *error) {
+    if (file->failed)
+        return refuse(error, place,
+                      H5Fis_hdf5(place.file) > 0 ? "is truncated or damaged: HDF5 cannot open it"
+                                                 : "is not a kiln result: it is no HDF5 file");
+    if (H5Aexists(file->id, "format") == 0)
+        return refuse(error, place, "is an HDF5 file, but not a kiln result");
+    Arena arena = {0};
+    bool ours = !strcmp(h5_get_text(file, "/", "format", &arena), FORMAT_NAME);
+    arena_free(&arena);
+    if (!ours)
+        return refuse(error, place,
+                      file->failed ? "is damaged, or not a kiln result"
+                                   : "is an HDF5 file, but not a kiln result");
+    int64_t version = 0;
+    h5_get_number(file, "/", "format_version", H5T_NATIVE_INT64, &version);
+    if (version > RESULT_FORMAT)
+        return refuse(error, place,
+                      "has format %" PRId64 ", and this kiln reads up to format %d; use a newer kiln",
+                      version, RESULT_FORMAT);
+    h5_check(file, version >= 1, "format_version");
+    return true;
+}
+
+static bool check_readable(Place place, KilnError *error) {
+    struct stat status;
+    if (stat(place.file, &status) || access(place.file, R_OK))
+        return refuse(error, place, "cannot be read: %s", strerror(errno));
+    return S_ISREG(status.st_mode) || refuse(error, place, "is not a kiln result: it is no ordinary file");
+}
+
+Result *read_result(const char *path, bool images, KilnError *error) {
+    Place place = {path, 0};
+    if (!check_readable(place, error)) return NULL;
+    H5File file = h5_open(path);
+    Result *result = NULL;
+    if (check_format(&file, place, error)) {
+        result = read_contents(&file, images, error);
+        if (file.failed) refuse(error, place, "is damaged: %s is missing or fails its checks", file.where);
+    }
+    h5_close(&file);
+    return result;
+}
+
+Result *result_read(const char *path, KilnError *error) { return read_result(path, true, error); }

@@ -1,0 +1,86 @@
+#include "result/internal.h"
+#include "result/statistics.h"
+
+#include <inttypes.h>
+
+static bool is_grey(const double *colour) { return colour[0] == colour[1] && colour[1] == colour[2]; }
+
+static void print_colour(FILE *stream, int digits, const double *colour) {
+    if (is_grey(colour))
+        fprintf(stream, "%.*g", digits, colour[0]);
+    else
+        fprintf(stream, "[%.*g, %.*g, %.*g]", digits, colour[0], digits, colour[1], digits, colour[2]);
+}
+
+static void print_estimate(FILE *stream, const ColourMoments *moments, int64_t passes) {
+    print_colour(stream, 7, moments->mean);
+    if (passes < 2) return;
+    double errors[3];
+    for (int c = 0; c < 3; c++) errors[c] = standard_error_of(moments->m2[c], passes);
+    fputs(" +- ", stream);
+    print_colour(stream, 2, errors);
+}
+
+static void print_trust(const Result *result, FILE *stream) {
+    if (result->passes < LEAST_PASSES_FOR_TRUST) {
+        fprintf(stream, "error bars  too few passes to judge them: that takes %d\n", LEAST_PASSES_FOR_TRUST);
+        return;
+    }
+    Trust trust = result_trust(result);
+    fprintf(stream, "error bars  %s%" PRId64 " of %zu pixels need more samples\n",
+            trust.trusted ? "" : "cannot be trusted yet, because rare bright paths rule them: ",
+            trust.untrusted_pixels, pixel_count(result));
+}
+
+static void print_probe(const Result *result, size_t index, FILE *stream) {
+    const ResultProbe *probe = &result->job.probes[index];
+    ProbeVerdict verdict = result_probe(result, index);
+    fprintf(stream, "probe       %s: ", probe->name);
+    print_estimate(stream, &result->probe_moments[index], result->passes);
+    if (probe->target_error > 0 && result->passes > 1)
+        fprintf(stream, ", error %.3g%% (target %.3g%%)", 100 * verdict.relative_error,
+                100 * probe->target_error);
+    if (probe->has_expect) {
+        fputs(", expected ", stream);
+        print_colour(stream, 7, probe->expect);
+        fputs(verdict.passed      ? ": passed"
+              : verdict.too_noisy ? ": FAILED, too noisy to tell"
+                                  : ": FAILED",
+              stream);
+    }
+    fputc('\n', stream);
+}
+
+static void print_statistics(const Result *result, FILE *stream) {
+    fputs("mean        ", stream);
+    print_estimate(stream, &result->image_mean, result->passes);
+    if (result->passes < 2)
+        fputs("\nerror       unknown with one pass", stream);
+    else
+        fprintf(stream, "\nerror       %.3g%% in a typical pixel", 100 * result_error(result));
+    if (result->job.target_error > 0) fprintf(stream, " (target %.3g%%)", 100 * result->job.target_error);
+    fputc('\n', stream);
+    print_trust(result, stream);
+    for (size_t i = 0; i < result->job.probe_count; i++) print_probe(result, i, stream);
+}
+
+void result_print_summary(const Result *result, FILE *stream) {
+    fprintf(stream, "passes      %" PRId64 " of %" PRId64 " samples a pixel", result->passes,
+            result->job.spp_per_pass);
+    if (result->unfinished.items)
+        fprintf(stream, ", and %.3g%% of the next",
+                100 * (double)result->unfinished.items / (double)items_in_pass(&result->tiling));
+    fputs(result->complete ? "; complete\n" : "; not complete\n", stream);
+    if (result->passes) print_statistics(result, stream);
+    const NonFinite *bad = &result->nonfinite;
+    if (bad->count)
+        fprintf(stream,
+                "non-finite  %" PRId64 " left out, the first at pixel (%" PRId64 ", %" PRId64
+                ") in pass %" PRId64 "\n",
+                bad->count, bad->x, bad->y, bad->pass);
+    if (result->job.omit_point_caustics) fputs("omitted     caustics from lights of no size\n", stream);
+    if (result->mixed_devices)
+        fputs(
+            "mixed       several instruction sets, GPUs or versions: right, but not repeatable to the bit\n",
+            stream);
+}
