@@ -16,7 +16,7 @@ enum { MAX_KEPT_PBRT_BYTES = 1 << 20 };
 
 const Node *pbrt_read(const char *path, Arena *arena, KilnError *error);
 
-static const char UTF8_MARK[] = "\xef\xbb\xbf";
+static const char UTF8_MARK[] = "\xef\xbb\xbf", TOTAL_SPP[] = "sampling.spp=";
 
 typedef struct {
     const char *name, *text;
@@ -43,14 +43,29 @@ static const char *yaml_text(const Source *source, const Node *document, Arena *
     return strncmp(text, UTF8_MARK, strlen(UTF8_MARK)) == 0 ? text + strlen(UTF8_MARK) : text;
 }
 
+static const Node *with_overrides(const Node *document, const Source *source, Arena *arena,
+                                  KilnError *error) {
+    const char *total = NULL;
+    for (size_t i = 0; document && i < source->override_count; i++) {
+        if (strncmp(source->overrides[i], TOTAL_SPP, strlen(TOTAL_SPP)) == 0)
+            total = source->overrides[i];
+        else
+            document = override_apply(document, source->overrides[i], arena, error);
+    }
+    if (!document || !total) return document;
+    const Node *with_total = override_apply(document, total, arena, error);
+    long long passes = with_total ? schema_passes_for_total(with_total, arena, error) : 0;
+    if (!passes) return NULL;
+    return override_apply(document, arena_print(arena, "sampling.passes=%lld", passes), arena, error);
+}
+
 static bool describe(const Source *source, Description *job, KilnError *error) {
     Arena *arena = &job->arena;
     job->path = arena_print(arena, "%s", source->name);
     const Node *document =
         source->is_pbrt ? pbrt_read(job->path, arena, error)
                         : yaml_text_read(source->text, source->size, (Place){job->path, 1}, arena, error);
-    for (size_t i = 0; document && i < source->override_count; i++)
-        document = override_apply(document, source->overrides[i], arena, error);
+    document = with_overrides(document, source, arena, error);
     if (!document || !schema_read(document, job, error)) return false;
     job->text = source->is_pbrt ? pbrt_text(source, arena) : yaml_text(source, document, arena);
     return true;

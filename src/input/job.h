@@ -5,7 +5,8 @@
 #include "scene/description.h"
 
 /* `path` is a pbrt-v4 scene if it ends in .pbrt, and YAML otherwise. Each override is "KEY=VALUE", as in
- * "volumes.0.phase.g=0.5"; later ones win. Call job_free after a failure too. */
+ * "volumes.0.phase.g=0.5"; later ones win. "sampling.spp=N" comes after all others, and sets as many passes
+ * as give each pixel at least N samples. Call job_free after a failure too. */
 bool job_load(const char *path, const char *const *overrides, size_t override_count, Description *job,
               KilnError *error);
 /* The same for YAML in memory. `name` stands for its path, in messages and for finding other files. */

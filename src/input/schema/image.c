@@ -54,10 +54,24 @@ static int read_max_bounces(Section *section) {
     return UNLIMITED_BOUNCES;
 }
 
+static int64_t read_spp_per_pass(Section *section) {
+    return (int64_t)read_whole(section, "spp_per_pass", 1, MAX_SPP_PER_PASS, 32);
+}
+
+int64_t schema_passes_for_total(const Node *document, Arena *arena, KilnError *error) {
+    Reader reader = {.arena = arena, .error = error};
+    Section root = section_root(&reader, document);
+    root.not_facts = true;
+    Section section = section_open(&root, "sampling", false);
+    int64_t each = read_spp_per_pass(&section);
+    int64_t total = (int64_t)read_whole(&section, "spp", 1, (uint64_t)each * MAX_PASSES, 1);
+    return reader.faults ? 0 : (total + each - 1) / each;
+}
+
 void read_sampling(Section *root) {
     SamplingSpec *sampling = &root->reader->job->sampling;
     Section section = section_open(root, "sampling", false);
-    sampling->spp_per_pass = (int64_t)read_whole(&section, "spp_per_pass", 1, MAX_SPP_PER_PASS, 32);
+    sampling->spp_per_pass = read_spp_per_pass(&section);
     sampling->max_bounces = read_max_bounces(&section);
     sampling->adaptive = read_flag(&section, "adaptive", true);
     sampling->omit_point_caustics = read_flag(&section, "omit_point_caustics", false);

@@ -6,6 +6,9 @@
 
 /* Fills in `job`, whose arena and path are set. */
 bool schema_read(const Node *document, Description *job, KilnError *error);
+/* The passes that give each pixel at least the document's `sampling.spp`, which only an override can set; or
+ * 0. */
+int64_t schema_passes_for_total(const Node *document, Arena *arena, KilnError *error);
 
 /* Each reads its own key of the job. */
 void read_image(Section *root);

@@ -86,6 +86,13 @@ START_TEST(seeds_keep_all_64_bits) {
 }
 END_TEST
 
+START_TEST(total_samples_round_up_to_whole_passes) {
+    Description job = load(FRAME "sampling: {passes: 99, spp_per_pass: 10}", "sampling.spp=31");
+    ck_assert(job.sampling.passes == 4 && strstr(job.text, "passes: 4"));
+    job_free(&job);
+}
+END_TEST
+
 START_TEST(an_override_leaves_other_users_of_an_anchor_alone) {
     Description job = load(FRAME "volumes: [&fog {type: sphere, sigma_t: 1}, *fog]", "volumes.1.phase.g=0.5");
     ck_assert(job.media[0].g1 == 0 && job.media[1].g1 == 0.5);
@@ -167,6 +174,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, flat_shapes_and_slabs_lie_where_they_are_said_to);
     tcase_add_test(tests, equal_materials_are_shared_and_others_are_not);
     tcase_add_test(tests, seeds_keep_all_64_bits);
+    tcase_add_test(tests, total_samples_round_up_to_whole_passes);
     tcase_add_test(tests, an_override_leaves_other_users_of_an_anchor_alone);
     tcase_add_loop_test(tests, spelling_and_goals_change_no_fact, 0, COUNT(SAME_SCENES));
     tcase_add_loop_test(tests, whatever_decides_the_answer_is_a_fact, 0, COUNT(CHANGES));
