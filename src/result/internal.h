@@ -2,6 +2,7 @@
 #ifndef KILN_RESULT_INTERNAL_H
 #define KILN_RESULT_INTERNAL_H
 
+#include "base/hash.h"
 #include "result/result.h"
 
 static inline size_t pixel_count(const Result *result) {
@@ -31,8 +32,6 @@ static inline void add_rectangle(const Result *result, Tile rectangle, double *s
 }
 
 bool out_of_memory(KilnError *error);
-/* Continues a hash over more bytes. Changing one group of eight always changes it. */
-uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size);
 
 /* Copies the job into the result, which has the same size and probe count. */
 void result_set_job(Result *result, const ResultJob *job);

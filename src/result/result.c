@@ -14,19 +14,6 @@ bool out_of_memory(KilnError *error) {
     return fail(error, KILN_RUN_FAILED, "not enough memory for the result");
 }
 
-uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
-    for (size_t at = 0; at < size; at += sizeof hash) {
-        uint64_t word = 0;
-        if (size - at >= sizeof word)
-            memcpy(&word, (const char *)bytes + at, sizeof word);
-        else
-            memcpy(&word, (const char *)bytes + at, size - at);
-        hash = (hash + word + 1) * 0x9e3779b97f4a7c15u;
-        hash ^= hash >> 32;
-    }
-    return hash;
-}
-
 static const char *copy_text(Arena *arena, const char *text) {
     return arena_print(arena, "%s", text ? text : "");
 }
