@@ -5,7 +5,6 @@
 #include <kiln/error.h>
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 #include <stdio.h>
 
 typedef struct KilnJob KilnJob;
@@ -19,10 +18,7 @@ KilnJob *kiln_job_from_text(const char *name, const char *text, const char *cons
                             size_t override_count, KilnError *error);
 void kiln_job_free(KilnJob *job);
 
-/* Asks for as many passes as give each pixel at least `spp` samples. */
-bool kiln_job_set_total_spp(KilnJob *job, int64_t spp, KilnError *error);
-
-/* Builds the scene as a render would, and prints what the job holds. */
+/* Collective. Builds the scene as a render would, and prints what the job holds. */
 bool kiln_job_check(const KilnJob *job, FILE *report, KilnError *error);
 
 #endif

@@ -3,16 +3,18 @@
 #define KILN_RENDER_H
 
 #include <kiln/job.h>
+#include <stdint.h>
 
 typedef struct KilnResult KilnResult;
 
 typedef struct {
-    const char *output; /* the result file, resumed if it exists; NULL keeps the result in memory only */
-    bool overwrite;     /* start afresh, whatever the file holds */
-    int64_t first_pass;
-    int threads; /* in each process; 0 takes the cores that the process may use */
+    const char *output;   /* the result file, resumed if it exists; NULL keeps the result in memory only */
+    bool overwrite;       /* start afresh, whatever the file holds */
+    int64_t first_pass;   /* negative: that of the result being resumed, or 0 */
+    int64_t suite_probes; /* if several jobs share one false-alarm rate, their probes in all */
+    int threads;          /* in each process; 0 takes the cores that the process may use */
     bool cuda;
-    double time_limit;       /* seconds from the call; INFINITY for none */
+    double time_limit;       /* seconds, with the time that the job took to load; INFINITY for none */
     double checkpoint_every; /* seconds */
     FILE *progress;          /* a bar on a terminal, a line now and then elsewhere; NULL for neither */
     FILE *summary;           /* what the run reached; NULL for none */
@@ -39,7 +41,8 @@ typedef struct {
     double trial_seconds;
 } KilnEstimate;
 
-/* Traces a short trial in this process. Of the options, only `threads` and `cuda` count. */
+/* Collective; only the writer gets the estimate. Traces a short trial. Of the options, only `threads` and
+ * `cuda` count. */
 bool kiln_estimate(const KilnJob *job, const KilnRenderOptions *options, KilnEstimate *estimate,
                    KilnError *error);
 

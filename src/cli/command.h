@@ -18,5 +18,6 @@ typedef struct {
 
 extern const Command render_command;
 extern const Command check_command;
+extern const Command estimate_command;
 
 #endif

@@ -8,11 +8,9 @@ enum { MOST_THREADS = 4096 };
 static const char *override_of(GivenOption option, Arena *arena) {
     static const struct {
         const char *option, *prefix;
-    } overrides[] = {{"passes", "sampling.passes="},
-                     {"spp-per-pass", "sampling.spp_per_pass="},
-                     {"seed", "sampling.seed="},
-                     {"target-error", "sampling.target_error="},
-                     {"set", ""}};
+    } overrides[] = {
+        {"passes", "sampling.passes="}, {"spp-per-pass", "sampling.spp_per_pass="}, {"spp", "sampling.spp="},
+        {"seed", "sampling.seed="},     {"target-error", "sampling.target_error="}, {"set", ""}};
     for (size_t i = 0; i < sizeof overrides / sizeof *overrides; i++)
         if (strcmp(option.name, overrides[i].option) == 0)
             return arena_print(arena, "%s%s", overrides[i].prefix, option.value);
@@ -20,9 +18,7 @@ static const char *override_of(GivenOption option, Arena *arena) {
 }
 
 KilnJob *load_job(const Arguments *arguments, KilnError *error) {
-    int64_t spp = 0;
-    if (!option_integer(arguments, "spp", 1, INT64_MAX, &spp, error)) return NULL;
-    if (spp && option_given(arguments, "passes")) {
+    if (option_given(arguments, "spp") && option_given(arguments, "passes")) {
         fail(error, KILN_BAD_INPUT, "--spp sets the number of passes, so give it or --passes, not both");
         return NULL;
     }
@@ -33,12 +29,7 @@ KilnJob *load_job(const Arguments *arguments, KilnError *error) {
         overrides[count] = override_of(arguments->given[i], arguments->arena);
         if (overrides[count]) count++;
     }
-    KilnJob *job = kiln_job_load(arguments->operands[0], overrides, count, error);
-    if (job && spp && !kiln_job_set_total_spp(job, spp, error)) {
-        kiln_job_free(job);
-        return NULL;
-    }
-    return job;
+    return kiln_job_load(arguments->operands[0], overrides, count, error);
 }
 
 bool read_device_options(const Arguments *arguments, KilnRenderOptions *options, KilnError *error) {

@@ -9,6 +9,7 @@
 static const Command *const commands[] = {
     &render_command,
     &check_command,
+    &estimate_command,
     NULL,
 };
 

@@ -1,0 +1,23 @@
+/* What the scheduler's simulation needs to know, measured with the real device, fold, file and MPI. */
+#ifndef KILN_BENCH_SCHEDULER_COSTS_H
+#define KILN_BENCH_SCHEDULER_COSTS_H
+
+#include "run/job.h"
+
+/* Times are processor seconds. */
+typedef struct {
+    Tiling tiling;        /* of one slice a pass */
+    int64_t item_count;   /* whole passes */
+    double *item_seconds; /* [pass][tile] */
+    double *item_bytes;   /* in a letter */
+    double mean_item_seconds, mean_item_bytes;
+    double fold_seconds;                 /* for one result */
+    double letter_seconds, byte_seconds; /* for the writer's courier; unpacking is included */
+    double write_seconds;                /* on the clock */
+} Costs;
+
+/* Collective, for two ranks; rank 0 gets the costs. The result file `scratch` is written and removed. */
+bool costs_measure(const Description *job, const char *scratch, Costs *costs, KilnError *error);
+void costs_free(Costs *costs);
+
+#endif

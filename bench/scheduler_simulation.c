@@ -1,0 +1,261 @@
+/* Drives the real scheduler with simulated ranks and measured costs, and prints how busy it keeps the cores.
+ * docs/scaling.md describes the model.
+ *
+ *     mpirun -n 2 scheduler_simulation JOB [KEY=VALUE...] */
+#include "run/courier.h"
+#include "run/memory.h"
+#include "run/ranks.h"
+#include "scheduler_costs.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+static const double JOB_SECONDS = 60, NETWORK_SECONDS = 50e-6, NETWORK_BYTES_PER_SECOND = 12.5e9;
+enum { NODE_CORES = 64, ONE_SLOW_NODE_IN = 10, SLOWDOWN = 2 };
+
+typedef struct Batch {
+    struct Batch *next;
+    Grant grant;
+    int64_t begun, ended;
+    double seconds;
+} Batch;
+
+typedef enum {
+    ASK_ARRIVES,
+    ASK_READ,
+    GRANT_ARRIVES,
+    ITEM_ENDS,
+    PARCEL_ARRIVES,
+    PARCEL_READ,
+    FOLD_ENDS
+} EventType;
+
+typedef struct {
+    double time;
+    EventType type;
+    int rank;
+    Batch *batch;
+} Event;
+
+typedef struct {
+    Batch *first, *last;
+    int idle_threads;
+    double slowness;
+} Rank;
+
+/* A thread of the writer that does one thing at a time. */
+typedef struct {
+    double free_at, busy;
+} Server;
+
+typedef struct {
+    const Costs *costs;
+    Tiling tiling;
+    double slice_scale; /* a simulated slice's samples over a measured one's */
+    Scheduler *scheduler;
+    Rank *ranks;
+    Event *events; /* a binary heap */
+    size_t event_count;
+    double now, tracing;
+    Server courier, keeper;
+    bool folding;
+} Cluster;
+
+static void at(Cluster *cluster, double time, EventType type, int rank, Batch *batch) {
+    size_t i = cluster->event_count++;
+    for (; i > 0 && cluster->events[(i - 1) / 2].time > time; i = (i - 1) / 2)
+        cluster->events[i] = cluster->events[(i - 1) / 2];
+    cluster->events[i] = (Event){time, type, rank, batch};
+}
+
+static Event next_event(Cluster *cluster) {
+    Event *events = cluster->events, first = events[0], last = events[--cluster->event_count];
+    size_t i = 0;
+    for (size_t child = 1; child < cluster->event_count; i = child, child = 2 * i + 1) {
+        child += child + 1 < cluster->event_count && events[child + 1].time < events[child].time;
+        if (events[child].time >= last.time) break;
+        events[i] = events[child];
+    }
+    events[i] = last;
+    return first;
+}
+
+static double occupy(const Cluster *cluster, Server *server, double seconds) {
+    server->busy += seconds;
+    return server->free_at = fmax(server->free_at, cluster->now) + seconds;
+}
+
+/* At worst the receiver has just begun a nap. */
+static double arrival(double sent) { return sent + NETWORK_SECONDS + COURIER_NAP_SECONDS; }
+
+/* Slices and passes take turns with the times that were measured for their tile. */
+static int64_t measured_item(const Cluster *cluster, int64_t ticket) {
+    int64_t tiles = cluster->tiling.tile_count, tile_pass = ticket / cluster->tiling.slices;
+    int64_t turn = tile_pass / tiles * cluster->tiling.slices + ticket % cluster->tiling.slices;
+    return turn % (cluster->costs->item_count / tiles) * tiles + tile_pass % tiles;
+}
+
+static double results_in(const Cluster *cluster, const Batch *batch) {
+    return (double)scheduler_results_in(cluster->scheduler, batch->grant.first, batch->grant.count);
+}
+
+static double seconds_to_read(const Cluster *cluster, const Batch *batch) {
+    double bytes = 0;
+    for (int64_t i = 0; i < batch->grant.count; i++)
+        bytes += cluster->costs->item_bytes[measured_item(cluster, batch->grant.first + i)];
+    bytes *= results_in(cluster, batch) / (double)batch->grant.count;
+    return cluster->costs->letter_seconds +
+           bytes * fmax(cluster->costs->byte_seconds, 1 / NETWORK_BYTES_PER_SECOND);
+}
+
+static void send_to_writer(Cluster *cluster, EventType arrives, EventType read, int rank, Batch *batch) {
+    if (rank == WRITER_RANK)
+        at(cluster, cluster->now, read, rank, batch);
+    else
+        at(cluster, arrival(cluster->now), arrives, rank, batch);
+}
+
+static void start_items(Cluster *cluster, int number) {
+    for (Rank *rank = &cluster->ranks[number]; rank->idle_threads > 0 && rank->first; rank->idle_threads--) {
+        Batch *batch = rank->first;
+        double seconds =
+            cluster->costs->item_seconds[measured_item(cluster, batch->grant.first + batch->begun++)] *
+            cluster->slice_scale * rank->slowness;
+        batch->seconds += seconds;
+        cluster->tracing += seconds;
+        at(cluster, cluster->now + seconds, ITEM_ENDS, number, batch);
+        if (batch->begun < batch->grant.count) continue;
+        rank->first = batch->next;
+        send_to_writer(cluster, ASK_ARRIVES, ASK_READ, number, NULL);
+    }
+}
+
+static void grant_and_fold(Cluster *cluster) {
+    for (Grant grant; scheduler_grant(cluster->scheduler, &grant);) {
+        Batch *batch = allocate(1, sizeof *batch);
+        batch->grant = grant;
+        double time = grant.rank == WRITER_RANK
+                          ? cluster->now
+                          : arrival(occupy(cluster, &cluster->courier, cluster->costs->letter_seconds));
+        at(cluster, time, GRANT_ARRIVES, grant.rank, batch);
+    }
+    Batch *oldest = scheduler_oldest(cluster->scheduler);
+    if (!oldest || cluster->folding) return;
+    cluster->folding = true;
+    at(cluster, occupy(cluster, &cluster->keeper, results_in(cluster, oldest) * cluster->costs->fold_seconds),
+       FOLD_ENDS, WRITER_RANK, oldest);
+}
+
+static void handle(Cluster *cluster, Event event) {
+    Rank *rank = &cluster->ranks[event.rank];
+    Batch *batch = event.batch;
+    switch (event.type) {
+    case ASK_ARRIVES:
+        at(cluster, occupy(cluster, &cluster->courier, cluster->costs->letter_seconds), ASK_READ, event.rank,
+           NULL);
+        break;
+    case ASK_READ:
+        scheduler_ask(cluster->scheduler, event.rank);
+        break;
+    case GRANT_ARRIVES:
+        *(rank->first ? &rank->last->next : &rank->first) = batch;
+        rank->last = batch;
+        break;
+    case ITEM_ENDS:
+        rank->idle_threads++;
+        if (++batch->ended == batch->grant.count)
+            send_to_writer(cluster, PARCEL_ARRIVES, PARCEL_READ, event.rank, batch);
+        break;
+    case PARCEL_ARRIVES:
+        at(cluster, occupy(cluster, &cluster->courier, seconds_to_read(cluster, batch)), PARCEL_READ,
+           event.rank, batch);
+        break;
+    case PARCEL_READ:
+        scheduler_deliver(cluster->scheduler, batch->grant.serial, batch, batch->seconds);
+        break;
+    case FOLD_ENDS:
+        scheduler_release(cluster->scheduler);
+        cluster->folding = false;
+        free(batch);
+        break;
+    }
+    start_items(cluster, event.rank);
+    grant_and_fold(cluster);
+}
+
+static void simulate(const Costs *costs, int64_t spp, int cores, int threads) {
+    int rank_total = cores / threads;
+    Cluster cluster = {.costs = costs,
+                       .tiling = tiling_of(costs->tiling.width, costs->tiling.height, spp),
+                       .ranks = allocate((size_t)rank_total, sizeof(Rank))};
+    cluster.slice_scale = (double)slice_start(&cluster.tiling, 1) / (double)costs->tiling.spp_per_pass;
+    Appetite *appetites = allocate((size_t)rank_total, sizeof *appetites);
+    for (int i = 0; i < rank_total; i++) {
+        bool slow = i * threads / NODE_CORES % ONE_SLOW_NODE_IN == 1;
+        appetites[i] = (Appetite){i == WRITER_RANK ? scheduler_writer_threads(threads, cores) : threads, 1};
+        cluster.ranks[i] = (Rank){.idle_threads = appetites[i].threads, .slowness = slow ? SLOWDOWN : 1};
+    }
+    int64_t pass_items = cluster.tiling.tile_count * cluster.tiling.slices;
+    int64_t passes = (int64_t)ceil(JOB_SECONDS * cores /
+                                   (costs->mean_item_seconds * cluster.slice_scale * (double)pass_items));
+    cluster.scheduler =
+        scheduler_create(&(Workload){cluster.tiling, 0, passes * pass_items, appetites, rank_total});
+    /* Each event belongs to a grant, an ask or a thread. */
+    cluster.events = allocate(
+        (size_t)(scheduler_window(cluster.scheduler) + (int64_t)(ASKS_AHEAD + 1) * cores), sizeof(Event));
+    for (int i = 1; i <= rank_total * ASKS_AHEAD; i++)
+        if (i % rank_total != WRITER_RANK || i == rank_total)
+            send_to_writer(&cluster, ASK_ARRIVES, ASK_READ, i % rank_total, NULL);
+    while (cluster.event_count > 0) {
+        Event event = next_event(&cluster);
+        cluster.now = event.time;
+        handle(&cluster, event);
+    }
+    double seconds = cluster.now + costs->write_seconds;
+    printf("| %" PRId64 " | %" PRId64 " | %d x %d | %.1f%% | %.0f%% | %.0f%% |\n", spp, passes, rank_total,
+           threads, 100 * cluster.tracing / (cores * seconds), 100 * cluster.courier.busy / seconds,
+           100 * cluster.keeper.busy / seconds);
+    (void)fflush(stdout);
+    scheduler_free(cluster.scheduler);
+    free(cluster.events);
+    free(cluster.ranks);
+    free(appetites);
+}
+
+static void report(const Costs *costs) {
+    double slowest = 0;
+    for (int64_t i = 0; i < costs->item_count; i++) slowest = fmax(slowest, costs->item_seconds[i]);
+    printf("Measured: an item takes %.1f ms (at most %.0f) and %.0f kB; a fold %.1f us; a letter %.1f us and "
+           "%.2f GB/s; "
+           "the file %.2f s.\n\nSimulated:\n\n",
+           1e3 * costs->mean_item_seconds, 1e3 * slowest, costs->mean_item_bytes / 1e3,
+           1e6 * costs->fold_seconds, 1e6 * costs->letter_seconds, 1e-9 / costs->byte_seconds,
+           costs->write_seconds);
+    puts("| spp_per_pass | passes | ranks x threads | cores busy | courier busy | keeper busy "
+         "|\n|---|---|---|---|---|---|");
+    static const struct {
+        int spp, cores, threads;
+    } cases[] = {{32, 512, 64},    {32, 1024, 64},  {32, 4096, 64},  {128, 4096, 64},  {256, 4096, 64},
+                 {1024, 4096, 64}, {1024, 4096, 8}, {1024, 4096, 1}, {4096, 4096, 64}, {4096, 16384, 64}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        simulate(costs, cases[i].spp, cases[i].cores, cases[i].threads);
+}
+
+int main(int argc, char **argv) {
+    KilnError error = {0};
+    KilnJob *job = NULL;
+    Costs costs = {0};
+    char scratch[64];
+    (void)snprintf(scratch, sizeof scratch, "scheduler-simulation-%d.h5", getpid());
+    kiln_start();
+    if (argc < 2 || rank_count() != 2)
+        fail(&error, KILN_BAD_INPUT, "usage: mpirun -n 2 %s JOB [KEY=VALUE...]", argv[0]);
+    else
+        job = kiln_job_load(argv[1], (const char *const *)argv + 2, (size_t)argc - 2, &error);
+    if (job && costs_measure(&job->description, scratch, &costs, &error) && kiln_is_writer()) report(&costs);
+    if (error.status != KILN_OK && kiln_is_writer()) (void)fprintf(stderr, "%s\n", error.message);
+    costs_free(&costs);
+    kiln_job_free(job);
+    kiln_finish();
+    return (int)error.status;
+}

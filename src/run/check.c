@@ -1,0 +1,136 @@
+/* Says what a job holds, in the units and defaults that kiln has given it. */
+#include "run/job.h"
+#include "run/threads.h"
+#include "scene/build.h"
+
+#include <kiln/process.h>
+
+#include <inttypes.h>
+
+enum { MOST_LISTED = 12 };
+
+static bool listed(size_t index, size_t count, const char *label, FILE *out) {
+    if (index == MOST_LISTED) (void)fprintf(out, "%-9s and %zu more\n", "", count - index);
+    if (index >= count || index >= MOST_LISTED) return false;
+    (void)fprintf(out, "%-9s ", label);
+    return true;
+}
+
+static void print_triple(const char *label, Triple value, FILE *out) {
+    (void)fprintf(out, "%s[%.6g, %.6g, %.6g]", label, value.x + 0.0, value.y + 0.0,
+                  value.z + 0.0); /* no -0 */
+}
+
+static void print_colour(const char *label, Triple colour, FILE *out) {
+    if (triple_min(colour) == triple_max(colour))
+        (void)fprintf(out, "%s%.6g", label, colour.x);
+    else
+        print_triple(label, colour, out);
+}
+
+static void print_image(const ImageSpec *image, FILE *out) {
+    static const char *const filters[] = {"box", "tent", "gaussian"};
+    const int *crop = image->crop;
+    (void)fprintf(out, "image     %d x %d, %s filter", image->width, image->height, filters[image->filter]);
+    if (crop[2] - crop[0] != image->width || crop[3] - crop[1] != image->height)
+        (void)fprintf(out, ", cropped to [%d, %d, %d, %d]", crop[0], crop[1], crop[2], crop[3]);
+    (void)fputs(image->keep_passes ? ", passes kept\n" : "\n", out);
+}
+
+static void print_sampling(const Description *job, FILE *out) {
+    const SamplingSpec *sampling = &job->sampling;
+    (void)fputs("sampling  ", out);
+    if (job_most_passes(job) < INT64_MAX)
+        (void)fprintf(out, "%s%" PRId64 " ", job_has_target(job) ? "at most " : "", sampling->passes);
+    (void)fprintf(out, "passes of %" PRId64 " samples a pixel, seed %" PRIu64, sampling->spp_per_pass,
+                  sampling->seed);
+    if (sampling->target_error > 0) (void)fprintf(out, ", to an error of %g", sampling->target_error);
+    if (sampling->max_bounces == UNLIMITED_BOUNCES)
+        (void)fputs(", unlimited bounces", out);
+    else
+        (void)fprintf(out, ", at most %d bounces", sampling->max_bounces);
+    (void)fputs(sampling->omit_point_caustics ? ", caustics of point lights omitted\n" : "\n", out);
+}
+
+static void print_camera(const CameraSpec *camera, FILE *out) {
+    if (camera->orthographic)
+        (void)fprintf(out, "camera    orthographic, %.6g wide",
+                      (camera->window[1] - camera->window[0]) *
+                          triple_length(affine_column(camera->to_world, 0)));
+    else
+        (void)fprintf(out, "camera    perspective, %.4g degrees wide",
+                      (atan(camera->window[1]) - atan(camera->window[0])) * 180 / M_PI);
+    print_triple(", at ", affine_column(camera->to_world, 3), out);
+    print_triple(", looking along ", triple_unit(affine_column(camera->to_world, 2)), out);
+    if (camera->aperture > 0) (void)fprintf(out, ", aperture %g, focus %g", camera->aperture, camera->focus);
+    (void)fputc('\n', out);
+}
+
+static void print_light(const LightSpec *light, FILE *out) {
+    static const char *const kinds[] = {"environment, radiance ", "sun, irradiance ", "point, intensity "};
+    print_colour(kinds[light->type], light->colour, out);
+    if (light->map) (void)fprintf(out, " times a map of %d x %d", light->map->width, light->map->height);
+    if (light->type != LIGHT_ENVIRONMENT)
+        print_triple(light->type == LIGHT_SUN ? ", toward " : ", at ", light->vector, out);
+    if (light->type == LIGHT_SUN) (void)fprintf(out, ", %g degrees across", light->angle);
+    (void)fputc('\n', out);
+}
+
+static void print_medium(const char *label, const MediumSpec *medium, FILE *out) {
+    print_colour(label, medium->sigma_t, out);
+    print_colour(", albedo ", medium->albedo, out);
+    if (triple_max(medium->emission) > 0) print_colour(", emission ", medium->emission, out);
+    (void)fprintf(out, ", g %g", medium->g1);
+    if (medium->weight < 1) (void)fprintf(out, " (weight %g) and %g", medium->weight, medium->g2);
+}
+
+static void print_shape(const Description *job, const ShapeSpec *shape, FILE *out) {
+    static const char *const shapes[] = {"sphere", "box", "quad", "disk", "plane", "mesh"};
+    static const char *const materials[] = {"no surface", "diffuse", "mirror", "metal",
+                                            "glass",      "coated",  "layered"};
+    (void)fputs(shapes[shape->type], out);
+    if (shape->mesh) (void)fprintf(out, " of %zu triangles", shape->mesh->triangle_count);
+    (void)fprintf(out, ", %s", materials[job->materials[shape->material].type]);
+    if (triple_max(shape->emission) > 0) print_colour(", emission ", shape->emission, out);
+    if (shape->interior != NO_MEDIUM) print_medium(", inside it sigma_t ", &job->media[shape->interior], out);
+    (void)fputc('\n', out);
+}
+
+static void print_volume(const Description *job, const VolumeSpec *volume, FILE *out) {
+    static const char *const volumes[] = {"slab", "box", "sphere", "metaballs", "cumulus", "grid"};
+    (void)fputs(volumes[volume->type], out);
+    print_medium(", sigma_t ", &job->media[volume->medium], out);
+    (void)fputc('\n', out);
+}
+
+static void print_probe(const ProbeSpec *probe, FILE *out) {
+    (void)fprintf(out, "%s, pixels [%d, %d, %d, %d]", probe->name, probe->rect[0], probe->rect[1],
+                  probe->rect[2], probe->rect[3]);
+    if (probe->has_expect) print_colour(", expects ", probe->expect, out);
+    if (probe->target_error > 0) (void)fprintf(out, ", to an error of %g", probe->target_error);
+    (void)fputc('\n', out);
+}
+
+bool kiln_job_check(const KilnJob *loaded, FILE *report, KilnError *error) {
+    const Description *job = &loaded->description;
+    BuiltScene scene = {0};
+    scene_build(job, (BuildOptions){.threads = threads_choose(0, NULL)}, &scene, error);
+    scene_free(&scene);
+    if (!kiln_agree(error)) return false;
+
+    print_image(&job->image, report);
+    print_sampling(job, report);
+    print_camera(&job->camera, report);
+    for (size_t i = 0; listed(i, job->light_count, "light", report); i++)
+        print_light(&job->lights[i], report);
+    for (size_t i = 0; listed(i, job->shape_count, "shape", report); i++)
+        print_shape(job, &job->shapes[i], report);
+    for (size_t i = 0; listed(i, job->volume_count, "volume", report); i++)
+        print_volume(job, &job->volumes[i], report);
+    for (size_t i = 0; listed(i, job->probe_count, "probe", report); i++)
+        print_probe(&job->probes[i], report);
+    for (size_t i = 0; listed(i, job->input_count, "file", report); i++)
+        (void)fprintf(report, "%s\n", job->inputs[i].key);
+    (void)fprintf(report, "%s is ready to render.\n", job->path);
+    return true;
+}

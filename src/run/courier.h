@@ -1,0 +1,13 @@
+#ifndef KILN_RUN_COURIER_H
+#define KILN_RUN_COURIER_H
+
+#include "run/hub.h"
+
+/* Carries asks and parcels between this rank's hub and the others, until the writer's has wound down and
+ * nothing is left on its way. No other thread may use MPI meanwhile. */
+void courier_run(Hub *hub);
+
+/* How long the courier sleeps when there is no mail. */
+static const double COURIER_NAP_SECONDS = 0.001;
+
+#endif

@@ -1,0 +1,105 @@
+#include "run/job.h"
+
+#include "base/hash.h"
+#include "input/job.h"
+#include "run/clock.h"
+#include "run/memory.h"
+#include "run/ranks.h"
+
+#include <string.h>
+
+static uint64_t hash_string(uint64_t hash, const char *text) {
+    return hash_bytes(hash, text, strlen(text) + 1);
+}
+
+/* Nodes with disks of their own may hold different files under one name. */
+static bool same_on_all_ranks(const Description *job, KilnError *error) {
+    if (rank_count() == 1) return true;
+    uint64_t own = hash_string(0, job->text);
+    for (size_t i = 0; i < job->fact_count; i++) own = hash_string(own, job->facts[i].value);
+    uint64_t writers = own;
+    ranks_broadcast(&writers, sizeof writers, WRITER_RANK);
+    if (own != writers)
+        refuse(error, (Place){job->path, 0}, "this job or a file that it reads is not the same as on rank 0");
+    return kiln_agree(error);
+}
+
+static KilnJob *finish_loading(KilnJob *job, double start, KilnError *error) {
+    if (kiln_agree(error) && same_on_all_ranks(&job->description, error)) {
+        job->load_seconds = clock_now() - start;
+        return job;
+    }
+    kiln_job_free(job);
+    return NULL;
+}
+
+KilnJob *kiln_job_load(const char *path, const char *const *overrides, size_t override_count,
+                       KilnError *error) {
+    double start = clock_now();
+    KilnJob *job = allocate(1, sizeof *job);
+    job_load(path, overrides, override_count, &job->description, error);
+    return finish_loading(job, start, error);
+}
+
+KilnJob *kiln_job_from_text(const char *name, const char *text, const char *const *overrides,
+                            size_t override_count, KilnError *error) {
+    double start = clock_now();
+    KilnJob *job = allocate(1, sizeof *job);
+    job_load_text(name, text, strlen(text), overrides, override_count, &job->description, error);
+    return finish_loading(job, start, error);
+}
+
+void kiln_job_free(KilnJob *job) {
+    if (job) job_free(&job->description);
+    free(job);
+}
+
+static const ResultFact *copy_facts(const Fact *facts, size_t count, Arena *arena) {
+    ResultFact *copies = arena_take(arena, count, sizeof *copies);
+    for (size_t i = 0; i < count; i++) copies[i] = (ResultFact){facts[i].key, facts[i].value};
+    return copies;
+}
+
+static const ResultProbe *copy_probes(const Description *job, Arena *arena) {
+    ResultProbe *copies = arena_take(arena, job->probe_count, sizeof *copies);
+    for (size_t i = 0; i < job->probe_count; i++) {
+        const ProbeSpec *probe = &job->probes[i];
+        copies[i] = (ResultProbe){.name = probe->name,
+                                  .has_expect = probe->has_expect,
+                                  .max_stderr = probe->max_stderr,
+                                  .target_error = probe->target_error};
+        memcpy(copies[i].rect, probe->rect, sizeof probe->rect);
+        memcpy(copies[i].expect, probe->expect.at, sizeof copies[i].expect);
+        memcpy(copies[i].tolerance, probe->tolerance.at, sizeof copies[i].tolerance);
+    }
+    return copies;
+}
+
+ResultJob job_for_result(const Description *job, Arena *arena) {
+    const int *crop = job->image.crop;
+    return (ResultJob){.text = job->text,
+                       .width = crop[2] - crop[0],
+                       .height = crop[3] - crop[1],
+                       .origin = {crop[0], crop[1]},
+                       .spp_per_pass = job->sampling.spp_per_pass,
+                       .seed = job->sampling.seed,
+                       .target_error = job->sampling.target_error,
+                       .keep_passes = job->image.keep_passes,
+                       .omit_point_caustics = job->sampling.omit_point_caustics,
+                       .probes = copy_probes(job, arena),
+                       .facts = copy_facts(job->facts, job->fact_count, arena),
+                       .inputs = copy_facts(job->inputs, job->input_count, arena),
+                       .probe_count = job->probe_count,
+                       .fact_count = job->fact_count,
+                       .input_count = job->input_count};
+}
+
+bool job_has_target(const Description *job) {
+    for (size_t i = 0; i < job->probe_count; i++)
+        if (job->probes[i].target_error > 0) return true;
+    return job->sampling.target_error > 0;
+}
+
+int64_t job_most_passes(const Description *job) {
+    return job_has_target(job) && !job->sampling.passes_given ? INT64_MAX : job->sampling.passes;
+}

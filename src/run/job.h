@@ -1,0 +1,20 @@
+#ifndef KILN_RUN_JOB_H
+#define KILN_RUN_JOB_H
+
+#include "result/result.h"
+#include "scene/description.h"
+
+#include <kiln/render.h>
+
+struct KilnJob {
+    Description description;
+    double load_seconds;
+};
+
+/* The job as its result records it. */
+ResultJob job_for_result(const Description *job, Arena *arena);
+bool job_has_target(const Description *job);
+/* INT64_MAX if only a target error ends the job. */
+int64_t job_most_passes(const Description *job);
+
+#endif

@@ -1,0 +1,82 @@
+#include "run/output.h"
+
+#include "result/file.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool holds_one_seed(const Result *result) {
+    for (int64_t i = 0; i < result->passes; i++)
+        if (result->records[i].seed != result->job.seed) return false;
+    return true;
+}
+
+/* Another seed or first pass asks for other samples than those in the file, which would pass for them. */
+static bool same_samples(const Result *old, const char *path, const ResultJob *job, KilnError *error) {
+    if (job->seed != old->job.seed && holds_one_seed(old))
+        return refuse(error, (Place){path, 0},
+                      "sampling.seed has changed from %" PRIu64 " to %" PRIu64
+                      "; render the new seed into another file and merge the two, or give --overwrite",
+                      old->job.seed, job->seed);
+    if (job->first_pass != old->job.first_pass)
+        return refuse(error, (Place){path, 0},
+                      "--first-pass has changed from %" PRId64 " to %" PRId64
+                      "; render those passes into another file and merge the two, or give --overwrite",
+                      old->job.first_pass, job->first_pass);
+    return true;
+}
+
+static bool resume(Output *output, ResultJob job, KilnError *error) {
+    Result *old = output->result = result_read(output->path, error);
+    if (!old) return refuse(error, (Place){output->path, 0}, "left as it is; --overwrite would start afresh");
+    if (job.first_pass < 0) job.first_pass = old->job.first_pass;
+    output->unsaved = strcmp(old->job.text, job.text) != 0;
+    return same_samples(old, output->path, &job, error) && result_continue(old, output->path, &job, error);
+}
+
+static bool start_afresh(Output *output, ResultJob job, KilnError *error) {
+    if (job.first_pass < 0) job.first_pass = 0;
+    output->result = result_create(&job, error);
+    output->unsaved = true;
+    return output->result != NULL;
+}
+
+bool output_open(Output *output, const Description *job, const KilnRenderOptions *options, KilnError *error) {
+    *output = (Output){.path = options->output, .lock = -1, .most_passes = job_most_passes(job)};
+    if (output->path) {
+        output->lock = result_lock(output->path, error);
+        if (output->lock < 0) return false;
+    }
+    Arena arena = {0};
+    ResultJob wanted = job_for_result(job, &arena);
+    wanted.first_pass = options->first_pass;
+    wanted.suite_probes = options->suite_probes;
+    bool resuming = output->path && !options->overwrite && access(output->path, F_OK) == 0;
+    bool ok = (resuming ? resume : start_afresh)(output, wanted, error);
+    arena_free(&arena);
+    if (!ok || (output->path && !result_prepare_output(output->result, output->path, error))) return false;
+
+    bool was_complete = output->result->complete;
+    output->fold = fold_open(output->result, output->most_passes, error);
+    if (output->result->complete != was_complete) output->unsaved = true;
+    return output->fold != NULL;
+}
+
+bool output_save(Output *output, KilnError *error) {
+    if (!output->path || !output->unsaved) return true;
+    output->unsaved = false;
+    return result_write(output->result, output->path, error);
+}
+
+void output_close(Output *output) {
+    if (output->fold) fold_close(output->fold);
+    if (output->result) result_free(output->result);
+    if (output->lock >= 0) result_unlock(output->path, output->lock);
+}
+
+double output_passes(const Output *output) {
+    const Result *result = output->result;
+    return (double)result->passes + (double)result->unfinished.items /
+                                        ((double)result->tiling.tile_count * (double)result->tiling.slices);
+}

@@ -1,0 +1,61 @@
+/* A grant's work items, and later their results. */
+#ifndef KILN_RUN_PARCEL_H
+#define KILN_RUN_PARCEL_H
+
+#include "base/arena.h"
+#include "run/scheduler.h"
+
+#include <pthread.h>
+
+/* Keeps results for reuse, since fresh memory costs a page fault every 4 kB. Any thread may use it. */
+typedef struct {
+    pthread_mutex_t lock;
+    Arena arena;
+    void *spare; /* each holds the address of the next */
+} ResultPool;
+
+/* The result of one item, or the sum of a tile's first slices. */
+typedef struct {
+    WorkResult *work;
+    int64_t slices;
+    int64_t pixels;
+} Piece;
+
+typedef struct Parcel {
+    struct Parcel *next;
+    Grant grant;
+    WorkItem *items;
+    WorkResult **results; /* for each item, until the parcel is sealed */
+    int64_t begun, ended; /* items that threads have taken, and are done with */
+    Piece *pieces;        /* once it is sealed */
+    int64_t piece_count;
+    bool cut_short; /* the pieces cover only the first of the items */
+    double seconds;
+    double cpu_seconds; /* that the sender's process has used since its last parcel */
+} Parcel;
+
+typedef struct {
+    Parcel *first, *last;
+} ParcelQueue;
+
+void pool_open(ResultPool *pool);
+/* Frees all results, in use or not. */
+void pool_close(ResultPool *pool);
+void pool_take(ResultPool *pool, WorkResult **results, int64_t count);
+
+/* The caller fills in the items. */
+Parcel *parcel_create(Grant grant);
+void parcel_free(Parcel *parcel, ResultPool *pool);
+/* Turns the results into pieces, up to the first item that was not finished. */
+void parcel_seal(Parcel *parcel, const Tiling *tiling, ResultPool *pool);
+
+/* As bytes for another rank: a new parcel's items, or the used part of a sealed one's pieces. */
+size_t parcel_packed_size(const Parcel *parcel);
+void parcel_pack(const Parcel *parcel, char *bytes);
+Parcel *parcel_unpack(const char *bytes, ResultPool *pool);
+
+void queue_push(ParcelQueue *queue, Parcel *parcel);
+/* NULL if it is empty. */
+Parcel *queue_pop(ParcelQueue *queue);
+
+#endif

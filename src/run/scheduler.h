@@ -1,0 +1,64 @@
+/* Decides which rank traces what, and puts the results back in order. A plain state machine: no MPI, threads
+ * or clocks, so that tests and simulations drive the very code that runs.
+ *
+ * The work items that a run has to trace are numbered by tickets 0, 1, 2...: through a tile's slices, then
+ * the tiles, then the passes. A rank asks, is granted a run of tickets, and delivers their results as one
+ * parcel. */
+#ifndef KILN_RUN_SCHEDULER_H
+#define KILN_RUN_SCHEDULER_H
+
+#include "base/work.h"
+
+/* How a rank consumes items: so many threads, each taking so many at a time. */
+typedef struct {
+    int threads;
+    int64_t batch;
+} Appetite;
+
+typedef struct {
+    Tiling tiling;
+    int64_t first_slice; /* of ticket 0 */
+    int64_t tickets;
+    const Appetite *ranks;
+    int rank_count;
+} Workload;
+
+typedef struct {
+    int64_t serial; /* grants are numbered from 0 */
+    int64_t first, count;
+    int rank;
+} Grant;
+
+/* A rank asks this often at the start, and again whenever it has begun the last item of a grant. So it always
+ * has work in hand while an answer is on its way. */
+enum { ASKS_AHEAD = 2 };
+
+typedef struct Scheduler Scheduler;
+
+Scheduler *scheduler_create(const Workload *workload);
+void scheduler_free(Scheduler *scheduler);
+
+void scheduler_ask(Scheduler *scheduler, int rank);
+/* Answers the oldest ask. False if there is none, or no work, or too many results are waiting to be folded.
+ */
+bool scheduler_grant(Scheduler *scheduler, Grant *grant);
+/* `seconds` is the time that the items took, summed over threads. */
+void scheduler_deliver(Scheduler *scheduler, int64_t serial, void *parcel, double seconds);
+
+/* The parcel of the oldest grant that has not been released, or NULL if it is not in yet. */
+void *scheduler_oldest(const Scheduler *scheduler);
+/* Forgets the oldest grant, which makes room for others. False if there is none. */
+bool scheduler_release(Scheduler *scheduler);
+/* Whether every grant has been released. */
+bool scheduler_idle(const Scheduler *scheduler);
+
+/* The most results that may be on their way or waiting: this bounds the writer's memory. */
+int64_t scheduler_window(const Scheduler *scheduler);
+/* The results that a run of tickets comes back as. A rank sums a tile's slices if it has them from the first.
+ */
+int64_t scheduler_results_in(const Scheduler *scheduler, int64_t first, int64_t count);
+
+/* The threads that the writing rank should trace with. In a large run it keeps cores for mail and folding. */
+int scheduler_writer_threads(int threads, int64_t threads_of_all_ranks);
+
+#endif

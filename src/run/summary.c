@@ -1,0 +1,79 @@
+#include "run/summary.h"
+
+#include "result/statistics.h"
+#include "run/progress.h"
+#include "run/ranks.h"
+#include "run/stop.h"
+
+#include <inttypes.h>
+
+static const char *plural(int count) { return count == 1 ? "" : "s"; }
+
+static void print_speed(const Keeper *keeper, FILE *out) {
+    const Provenance *run = &keeper->output->result->provenance;
+    (void)fprintf(
+        out,
+        "Traced %.3g million samples a second for %s on %d rank%s of %d thread%s (%s), after %s of set-up.\n",
+        1e-6 * (double)keeper->samples / keeper->tracing_seconds,
+        phrase_duration(keeper->tracing_seconds).text, run->ranks, plural(run->ranks), run->threads,
+        plural(run->threads), run->device, phrase_duration(run->setup_seconds).text);
+}
+
+static void print_ending(const Keeper *keeper, FILE *out) {
+    const Output *output = keeper->output;
+    const char *name = output->path ? output->path : "The result";
+    if (!output->result->complete)
+        (void)fprintf(out, "Stopped %s. %s is a checkpoint: run the same command to go on.\n",
+                      keeper->timetable.start + keeper->output->result->provenance.wall_seconds >=
+                                  keeper->timetable.deadline &&
+                              !stop_requested()
+                          ? "at the time limit"
+                          : "by a signal",
+                      name);
+    else
+        (void)fprintf(out, "%s %s complete.\n", name, keeper->samples > 0 ? "is" : "was already");
+}
+
+static void print_warnings(const Keeper *keeper, FILE *out) {
+    const Result *result = keeper->output->result;
+    if (result->complete && result_target_ratio(result) > 1)
+        (void)fprintf(out, "kiln: the target error was not met in %" PRId64 " passes; it needs about %.0f\n",
+                      result->passes, passes_for_targets(result));
+    if (rank_count() > 1 && keeper->tracing_seconds > 10 &&
+        keeper->fold_seconds > 0.8 * keeper->tracing_seconds)
+        (void)fputs(
+            "kiln: the ranks waited for the writing rank; fewer passes of more samples would spare it\n",
+            out);
+}
+
+void summary_print(const Keeper *keeper) {
+    FILE *out = keeper->options->summary;
+    if (out) {
+        if (keeper->samples > 0) print_speed(keeper, out);
+        result_print_summary(keeper->output->result, out);
+        print_ending(keeper, out);
+    }
+    if (keeper->options->warnings) print_warnings(keeper, keeper->options->warnings);
+}
+
+static void report_miss(const ProbeSpec *probe, ProbeVerdict verdict, KilnError *error) {
+    const double *mean = verdict.mean, *spread = verdict.standard_error, *expect = probe->expect.at;
+    fail(error, KILN_RUN_FAILED,
+         "%s:%d: probe %s failed: it reads %.7g %.7g %.7g +- %.2g %.2g %.2g, and expects %.7g %.7g %.7g",
+         probe->place.file, probe->place.line, probe->name, mean[0], mean[1], mean[2], spread[0], spread[1],
+         spread[2], expect[0], expect[1], expect[2]);
+}
+
+bool summary_judge(const Result *result, const Description *job, KilnError *error) {
+    const NonFinite *bad = &result->nonfinite;
+    if (bad->count > 0)
+        fail(error, KILN_RUN_FAILED,
+             "kiln: %" PRId64 " samples were not finite and were left out, the first at pixel (%" PRId64
+             ", %" PRId64 ") in pass %" PRId64,
+             bad->count, bad->x, bad->y, bad->pass);
+    for (size_t i = 0; result->complete && i < job->probe_count; i++) {
+        ProbeVerdict verdict = result_probe(result, i);
+        if (!verdict.passed) report_miss(&job->probes[i], verdict, error);
+    }
+    return error->status == KILN_OK;
+}

@@ -1,0 +1,11 @@
+/* What a run says at its end. */
+#ifndef KILN_RUN_SUMMARY_H
+#define KILN_RUN_SUMMARY_H
+
+#include "run/keeper.h"
+
+void summary_print(const Keeper *keeper);
+/* False if a sample was not finite, or a probe of a complete result missed its `expect`. */
+bool summary_judge(const Result *result, const Description *job, KilnError *error);
+
+#endif

@@ -1,0 +1,11 @@
+#ifndef KILN_RUN_THREADS_H
+#define KILN_RUN_THREADS_H
+
+#include <stdio.h>
+
+/* Collective. The threads that this rank should use: `asked` if it is not 0, else OMP_NUM_THREADS, else its
+ * share of the cores that it may run on. The writer says in one line if the launcher's binding leaves cores
+ * idle. */
+int threads_choose(int asked, FILE *warnings);
+
+#endif

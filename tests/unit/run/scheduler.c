@@ -1,0 +1,137 @@
+#include "run/scheduler.h"
+
+#include "suite.h"
+
+#include <stdlib.h>
+
+enum { MOST_RANKS = 64, MOST_OUT = 1 << 16 };
+
+static Appetite appetites[MOST_RANKS];
+
+static Scheduler *create(Tiling tiling, int64_t first_slice, int64_t tickets, int ranks, Appetite each) {
+    for (int i = 0; i < ranks; i++) appetites[i] = each;
+    return scheduler_create(&(Workload){tiling, first_slice, tickets, appetites, ranks});
+}
+
+static Grant ask(Scheduler *scheduler, int rank) {
+    Grant grant;
+    scheduler_ask(scheduler, rank);
+    ck_assert(scheduler_grant(scheduler, &grant));
+    ck_assert_int_eq(grant.rank, rank);
+    return grant;
+}
+
+static void return_at_once(Scheduler *scheduler, Grant grant, double item_seconds) {
+    scheduler_deliver(scheduler, grant.serial, &grant, item_seconds * (double)grant.count);
+    ck_assert(scheduler_release(scheduler));
+}
+
+static const struct {
+    int width, height, ranks;
+    int64_t spp, first_slice, tickets;
+    Appetite appetite;
+} layouts[] = {{1, 1, 1, 1, 0, 100000, {1, 1}},
+               {16, 16, 5, 1024, 3, 20001, {4, 1}},
+               {1920, 1080, 64, 1024, 31, 300000, {64, 1}},
+               {32, 32, 7, 100000000, 12345, 5000, {3, 1}},
+               {1920, 1080, 4, 32, 0, 200000, {2, 4096}},
+               {100, 70, 64, 32, 0, 1, {8, 1}}};
+
+START_TEST(every_ticket_comes_back_once_and_in_order_however_ranks_deliver) {
+    static Grant *out[MOST_OUT];
+    int ranks = layouts[_i].ranks, out_count = 0;
+    Scheduler *scheduler = create(tiling_of(layouts[_i].width, layouts[_i].height, layouts[_i].spp),
+                                  layouts[_i].first_slice, layouts[_i].tickets, ranks, layouts[_i].appetite);
+    for (int i = 0; i < ranks * ASKS_AHEAD; i++) scheduler_ask(scheduler, i % ranks);
+    unsigned short random[3] = {1, 2, 3};
+    int64_t folded = 0, held = 0;
+    while (folded < layouts[_i].tickets) {
+        for (Grant grant; scheduler_grant(scheduler, &grant); out_count++) {
+            out[out_count] = malloc(sizeof grant);
+            *out[out_count] = grant;
+            held += scheduler_results_in(scheduler, grant.first, grant.count);
+        }
+        if (out_count == 0 || held > scheduler_window(scheduler)) ck_abort_msg("stuck, or past the window");
+        int pick = (int)(erand48(random) * out_count);
+        scheduler_deliver(scheduler, out[pick]->serial, out[pick], 0.01 * erand48(random));
+        scheduler_ask(scheduler, out[pick]->rank);
+        out[pick] = out[--out_count];
+        for (Grant *oldest; (oldest = scheduler_oldest(scheduler)); scheduler_release(scheduler)) {
+            if (oldest->first != folded || oldest->count < 1) ck_abort_msg("a ticket is missing or doubled");
+            folded += oldest->count;
+            held -= scheduler_results_in(scheduler, oldest->first, oldest->count);
+            free(oldest);
+        }
+    }
+    Grant grant;
+    ck_assert_int_eq(folded, layouts[_i].tickets);
+    ck_assert(scheduler_idle(scheduler) && !scheduler_grant(scheduler, &grant));
+    scheduler_free(scheduler);
+}
+END_TEST
+
+START_TEST(a_stuck_rank_bounds_memory_and_its_return_restarts_the_others) {
+    Scheduler *scheduler = create(tiling_of(1920, 1080, 32), 0, INT64_MAX, 2, (Appetite){1, 1});
+    Grant stuck = ask(scheduler, 1), grant;
+    int64_t ahead = 0;
+    for (scheduler_ask(scheduler, 0); scheduler_grant(scheduler, &grant); scheduler_ask(scheduler, 0)) {
+        scheduler_deliver(scheduler, grant.serial, &grant, 1);
+        ahead += grant.count;
+    }
+    ck_assert_int_eq(ahead + stuck.count, scheduler_window(scheduler));
+    ck_assert_int_lt(scheduler_window(scheduler) * (int64_t)sizeof(WorkResult), 500000000);
+    ck_assert_ptr_null(scheduler_oldest(scheduler));
+    return_at_once(scheduler, stuck, 1);
+    ck_assert(scheduler_grant(scheduler, &grant));
+    scheduler_free(scheduler);
+}
+END_TEST
+
+START_TEST(quick_items_come_in_larger_grants_but_not_without_bound) {
+    Scheduler *scheduler = create(tiling_of(1920, 1080, 32), 0, INT64_MAX, 3, (Appetite){2, 1});
+    return_at_once(scheduler, ask(scheduler, 0), 0.5);
+    return_at_once(scheduler, ask(scheduler, 1), 0.0039);
+    return_at_once(scheduler, ask(scheduler, 2), 0);
+    ck_assert_int_eq(ask(scheduler, 0).count, 2);
+    ck_assert_int_eq(ask(scheduler, 1).count, 10);
+    ck_assert_int_eq(ask(scheduler, 2).count, 32);
+    scheduler_free(scheduler);
+}
+END_TEST
+
+START_TEST(a_small_job_is_shared_by_all_ranks) {
+    Scheduler *scheduler = create(tiling_of(8, 8, 32), 0, 8, 4, (Appetite){4, 1});
+    for (int rank = 0; rank < 4; rank++) ck_assert_int_le(ask(scheduler, rank).count, 2);
+    scheduler_free(scheduler);
+}
+END_TEST
+
+START_TEST(a_large_run_gets_whole_tiles) {
+    Tiling tiling = tiling_of(1920, 1080, 4096);
+    Scheduler *scheduler = create(tiling, 5, INT64_MAX - 5, 64, (Appetite){64, 1});
+    ck_assert_int_eq(ask(scheduler, 0).count, tiling.slices - 5);
+    Grant grant = ask(scheduler, 1);
+    ck_assert_int_eq(grant.count, tiling.slices);
+    ck_assert_int_eq(scheduler_results_in(scheduler, grant.first, grant.count), 1);
+    scheduler_free(scheduler);
+}
+END_TEST
+
+START_TEST(a_gpu_gets_a_full_batch_across_passes) {
+    Scheduler *scheduler = create(tiling_of(128, 72, 32), 0, 12000, 1, (Appetite){2, 4096});
+    ck_assert_int_eq(ask(scheduler, 0).count, 4096);
+    ck_assert_int_eq(ask(scheduler, 0).count, 4096);
+    ck_assert_int_eq(ask(scheduler, 0).count, 12000 - 2 * 4096);
+    scheduler_free(scheduler);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, every_ticket_comes_back_once_and_in_order_however_ranks_deliver, 0,
+                        sizeof layouts / sizeof *layouts);
+    tcase_add_test(tests, a_stuck_rank_bounds_memory_and_its_return_restarts_the_others);
+    tcase_add_test(tests, quick_items_come_in_larger_grants_but_not_without_bound);
+    tcase_add_test(tests, a_small_job_is_shared_by_all_ranks);
+    tcase_add_test(tests, a_large_run_gets_whole_tiles);
+    tcase_add_test(tests, a_gpu_gets_a_full_batch_across_passes);
+}
