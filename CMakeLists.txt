@@ -40,7 +40,7 @@ endif()
 include(cmake/Module.cmake)
 
 # Each folder is a library, kiln_<folder>, that links only the folders before it.
-foreach(folder base modules scene input device result run cli)
+foreach(folder base modules scene input device result run validate cli)
   add_subdirectory(src/${folder})
 endforeach()
 if(TARGET kiln)

@@ -1,3 +1,3 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(kiln EXCLUDE_FROM_ALL ${sources})
-target_link_libraries(kiln PRIVATE kiln_run)
+target_link_libraries(kiln PRIVATE kiln_run kiln_validate)

@@ -19,5 +19,6 @@ typedef struct {
 extern const Command render_command;
 extern const Command check_command;
 extern const Command estimate_command;
+extern const Command validate_command;
 
 #endif

@@ -7,10 +7,7 @@
 #include <string.h>
 
 static const Command *const commands[] = {
-    &render_command,
-    &check_command,
-    &estimate_command,
-    NULL,
+    &render_command, &check_command, &estimate_command, &validate_command, NULL,
 };
 
 static const Command *find_command(const char *name) {

@@ -1,0 +1,10 @@
+# A convex body in uniform light shows its albedo.
+image: {width: 32, height: 32}
+sampling: {passes: 64, spp_per_pass: 16}
+camera: {type: orthographic, from: [0, 0, 4], to: [0, 0, 0], width: 2}
+lights:
+  - {type: environment, radiance: 0.5}
+shapes:
+  - {type: sphere, material: {type: diffuse, albedo: 0.9}}
+probes:
+  - {name: sphere, rect: [6, 6, 26, 26], expect: 0.45, max_stderr: 0.003}

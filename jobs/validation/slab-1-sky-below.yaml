@@ -1,0 +1,17 @@
+# A slab of optical depth 1, seen from below, between a uniform sky and black ground. By reciprocity this
+# reads its transmittance at normal incidence. The answer is by adding-doubling.
+image: {width: 16, height: 16}
+sampling: {passes: 64, spp_per_pass: 16}
+camera: {type: orthographic, from: [0, -1, 0], to: [0, 0, 0], up: [0, 0, -1], width: 1}
+lights:
+  - {type: environment, radiance: 1}
+shapes:
+  - {type: plane, point: [0, -2, 0], normal: [0, 1, 0], material: {type: diffuse, albedo: 0}}
+volumes:
+  - type: slab
+    range: [0, 1]
+    sigma_t: 1
+    albedo: 1
+    phase: {type: hg, g: 0}
+probes:
+  - {name: slab, expect: 0.658671, max_stderr: 0.003}

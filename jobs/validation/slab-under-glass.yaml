@@ -1,0 +1,15 @@
+# A deep isotropic medium of albedo 0.9 under smooth glass reflects 0.2600 at normal incidence, to within
+# 0.0002 (Giovanelli).
+image: {width: 16, height: 16}
+sampling: {passes: 64, spp_per_pass: 16}
+camera: {type: orthographic, from: [0, 2, 0], to: [0, 0, 0], up: [0, 0, -1], width: 1}
+lights:
+  - {type: environment, radiance: 1}
+shapes:
+  - type: box
+    min: [-200, -200, -200]
+    max: [200, 0, 200]
+    material: {type: glass, ior: 1.5}
+    interior: {sigma_t: 1, albedo: 0.9}
+probes:
+  - {name: medium, expect: 0.26, tolerance: 0.0002, max_stderr: 0.003}
