@@ -1,25 +1,143 @@
+/* The tables of shapes. docs/surfaces.md has the equations. */
 #ifndef KILN_TRANSPORT_GEOMETRY_TYPES_H
 #define KILN_TRANSPORT_GEOMETRY_TYPES_H
 
 #include "base/vec3.h"
 
 typedef struct {
-    Ints shape; /* -1: none */
-    Ints primitive;
-    Floats u, v;
+    Ints shape;     /* -1: none */
+    Ints primitive; /* a mesh's triangle, or the axis of a box's face */
+    Floats u, v;    /* a triangle's barycentric coordinates; u is also which of a box's two faces, 0 or 1 */
 } Hit;
 
 enum { MAX_REGIONS = 8 };
 
 /* The closed shapes that hold a ray. Only the first Geometry.region_depth are in use, or even kept. */
 typedef struct {
-    Ints inside[MAX_REGIONS];
+    Ints inside[MAX_REGIONS]; /* region keys, in any order; 0 is a free slot */
 } Regions;
+
+/* A region's key is its place in Geometry.regions, shifted, and these flags. The larger key prevails. */
+enum { REGION_UNBOUNDED = 1, REGION_REFRACTS = 2, REGION_SHIFT = 2 };
+
+typedef struct {
+    int32_t medium; /* -1: none */
+    float ior;
+} Region;
+
+/* Bounds the rounding error of a short sum of products, relative to the sum of their magnitudes. */
+#define ROUNDING 5e-7f
+
+typedef enum {
+    FORM_SPHERE,
+    FORM_BOX,
+    FORM_QUAD,
+    FORM_DISK,
+    FORM_PLANE,
+    FORM_INSTANCE, /* of a mesh that stays in its own space */
+    FORM_MESH      /* whose vertices are in transport's space */
+} Form;
+
+enum {
+    SHAPE_REVERSED = 1,
+    SHAPE_BARE = 2, /* `material: none` */
+    SHAPE_GLASS = 4,
+    SHAPE_EMITS = 8,
+    SHAPE_TWO_SIDED = 16,
+    SHAPE_HAS_NORMALS = 32,
+    SHAPE_HAS_UVS = 64,
+    SHAPE_TEXTURED = 128,  /* its material reads uv or a tangent */
+    SHAPE_HAS_SIDES = 256, /* it names the region on each side, as pbrt does */
+    SHAPE_FORM_SHIFT = 9
+};
+
+typedef struct {
+    float low[3], high[3];
+} Bounds;
+
+/* `count` items from `first` on or, if count is BRANCH, the node `first`. */
+typedef struct {
+    int32_t first, count;
+} Subtree;
+
+enum { BRANCH = -1, MAX_TREE_DEPTH = 64 };
+
+typedef struct {
+    Bounds bounds[2];
+    Subtree child[2];
+} TreeNode;
+
+/* What Item.triangle holds for an item that is a whole shape. */
+enum { ITEM_SHAPE = -1, ITEM_IN_LIBRARY = -2 };
+
+typedef struct {
+    Float3 a, b, c, normal;
+    int32_t shape, triangle;
+} Item;
+
+typedef struct {
+    const TreeNode *nodes;
+    const Item *items;
+    Subtree root;
+    void *library_scene; /* if not NULL, Geometry.trace_in_library does this tree's work */
+} Tree;
+
+enum { MAX_LANES = 16 };
+
+/* Rays for a library to trace. A hit shortens `length` and sets the members after it. */
+typedef struct {
+    float origin[3][MAX_LANES], direction[3][MAX_LANES], length[MAX_LANES];
+    float u[MAX_LANES], v[MAX_LANES];
+    int32_t triangle[MAX_LANES];
+} LibraryRays;
+
+/* Traces the lanes whose bits are set. With `any_hit`, it sets only `triangle`, to 0, where there is one. */
+typedef void LibraryTracer(void *library_scene, LibraryRays *rays, uint32_t lanes, bool any_hit);
+
+typedef struct {
+    int32_t vertex[3];
+    int32_t owner; /* twice its FORM_MESH shape, plus 1 if its front is the clockwise side */
+} Triangle;
+
+typedef struct {
+    Transform to_local, to_world; /* as in ShapeSpec; to_local defines the surface */
+    int32_t flags;                /* and the form, shifted */
+    int32_t material;
+    Bounds bounds; /* of all but a plane */
+    Float3 emission;
+    int32_t emitter;              /* its node in the tree of lights, or 0 */
+    int32_t region, front_region; /* keys: behind the surface and, with SHAPE_HAS_SIDES, before it */
+    int32_t first_triangle, triangle_count;
+    int32_t tree; /* of an instance */
+    float inner_radius;
+    float uv_offset[2]; /* of a plane, whose local origin is moved near transport's */
+} Shape;
 
 typedef struct {
     int32_t shape_count;
     int32_t region_depth;
     int32_t has_bare_boundaries; /* some shape has `material: none` */
+    int32_t pbrt_rules;
+    const Shape *shapes;
+
+    const int32_t *planes; /* shapes, which no tree can bound */
+    int32_t plane_count;
+    Tree top;          /* every other shape, or its triangles */
+    Tree large_meshes; /* the triangles of those that `top` holds as ITEM_IN_LIBRARY */
+    const Tree *instanced;
+    LibraryTracer *trace_in_library;
+    void *library; /* owns every library_scene */
+    void (*close_library)(void *library);
+
+    const Triangle *triangles;
+    int32_t vertex_count;
+    const Float3 *positions, *normals;
+    const float *uvs;
+
+    const Region *regions;
+    int32_t camera_region;        /* with explicit sides */
+    const int32_t *around_camera; /* the shapes that may hold the start of a camera ray */
+    int32_t around_camera_count;
 } Geometry;
 
 #endif

@@ -1,3 +1,4 @@
+/* The tables of lights. docs/surfaces.md has the equations. */
 #ifndef KILN_TRANSPORT_LIGHTS_TYPES_H
 #define KILN_TRANSPORT_LIGHTS_TYPES_H
 
@@ -10,10 +11,59 @@ typedef struct {
     Floats pdf;      /* per steradian, the choice of light included; FAR for a light of no size */
 } LightSample;
 
+/* Choices among `count` items, in rows. A row of `sums` has count + 1 running sums from 0 to 1, all multiples
+ * of 2^-24, so that their differences are exactly the chances that a uniform number gives. Item k of a row of
+ * `guide`, of the same length, is the choice at k / count. */
+typedef struct {
+    const float *sums;
+    const int32_t *guide;
+    int32_t count;
+} Choices;
+
+typedef struct {
+    Float3 toward, radiance;
+    Float3 weight; /* radiance / pdf, or for a parallel sun its irradiance over its chance */
+    float versine; /* of the disc's radius */
+    float pdf;
+} Sun;
+
+typedef struct {
+    Transform to_local, to_world; /* linear, of determinant 1 or -1 */
+    const Float3 *texels;         /* the top row first */
+    Float3 colour;
+    int32_t width, height, octahedral;
+    float chance; /* of being the distant light that is sampled; 0 if the map is too even to need it */
+    Choices rows, columns;
+} EnvironmentMap;
+
+/* The local lights form a balanced tree. Node 1 is the root, node i has the children 2i and 2i + 1, and with
+ * n lights, light k is node n + k. */
+typedef struct {
+    Float3 centre;
+    float squared_radius, power;
+} LightNode;
+
+typedef struct {
+    int32_t shape;    /* -1 for a point light, which lies at its node's centre */
+    Float3 intensity; /* of a point */
+    float
+        area[3]; /* of a flat shape or mesh; of a box, its face across each axis; of a sphere, det to_world */
+    Choices triangles;
+} Emitter;
+
 typedef struct {
     /* The lights that connections are made to. A constant environment is not one: paths find it best. */
     int32_t distant_count, local_count;
     Float3 main_direction; /* toward the brightest distant light */
+
+    Float3 constant_sky;
+    const Sun *suns;
+    const EnvironmentMap *maps;
+    int32_t sun_count, map_count;
+    Choices distant; /* the suns, then the maps */
+
+    const LightNode *nodes;
+    const Emitter *emitters;
 } Lights;
 
 #endif

@@ -1,0 +1,41 @@
+#include "scene/geometry/build.h"
+
+#include "scene/geometry/builder.h"
+
+/* Lanes index the words of a table with 32 bits. */
+static const size_t MOST_SHAPES = INT32_MAX / (sizeof(Shape) / 4);
+
+void *builder_scratch(GeometryBuilder *builder, size_t count, size_t size) {
+    void *memory = arena_try(&builder->scratch, count ? count : 1, size);
+    if (!memory) fail(builder->error, KILN_RUN_FAILED, "out of memory while preparing the shapes");
+    return memory;
+}
+
+bool build_geometry(const Description *description, BuildOptions options, Tables *tables, Scene *scene,
+                    KilnError *error) {
+    if (description->shape_count > MOST_SHAPES)
+        return refuse(error, description->shapes[MOST_SHAPES].place, "a scene can hold %zu shapes at most",
+                      MOST_SHAPES);
+    Geometry *geometry = &scene->geometry;
+    GeometryBuilder builder = {.description = description,
+                               .options = options,
+                               .tables = tables,
+                               .scene = scene,
+                               .geometry = geometry,
+                               .error = error};
+    geometry->shape_count = (int32_t)description->shape_count;
+    geometry->pbrt_rules = description->pbrt_surfaces;
+    builder.shapes = tables_add(tables, &geometry->shapes, description->shape_count, sizeof(Shape), error);
+    builder.drafts = builder_scratch(&builder, description->shape_count, sizeof(Draft));
+    bool built = builder.shapes && builder.drafts && survey_meshes(&builder) && draft_shapes(&builder) &&
+                 build_regions(&builder) && place_shapes(&builder) && build_meshes(&builder) &&
+                 build_trees(&builder);
+    arena_free(&builder.scratch);
+    return built;
+}
+
+void free_geometry(Scene *scene) {
+    Geometry *geometry = &scene->geometry;
+    if (geometry->library) geometry->close_library(geometry->library);
+    geometry->library = NULL;
+}

@@ -1,0 +1,12 @@
+#ifndef KILN_SCENE_GEOMETRY_BUILD_H
+#define KILN_SCENE_GEOMETRY_BUILD_H
+
+#include "scene/build.h"
+
+/* Fills in scene->geometry, after scene->materials. Call free_geometry after a failure too. */
+bool build_geometry(const Description *description, BuildOptions options, Tables *tables, Scene *scene,
+                    KilnError *error);
+/* Frees what is not in the tables. */
+void free_geometry(Scene *scene);
+
+#endif

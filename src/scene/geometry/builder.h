@@ -1,0 +1,56 @@
+/* The steps that build the tables of shapes, and what they share. */
+#ifndef KILN_SCENE_GEOMETRY_BUILDER_H
+#define KILN_SCENE_GEOMETRY_BUILDER_H
+
+#include "modules/embree.h"
+#include "scene/build.h"
+#include "scene/geometry/bounds.h"
+
+/* What is known of one of the description's meshes, however many shapes use it. */
+typedef struct {
+    Bounds bounds;
+    double volume; /* negative if it is inside out; 0 if it is open. Found only where it matters. */
+    bool has_volume;
+    int32_t users;
+    int32_t first_instance; /* the shape whose triangles and tree the other instances share, or -1 */
+} MeshFacts;
+
+/* One shape, as it is worked on. */
+typedef struct {
+    Affine to_world; /* to transport's space */
+    MeshFacts *mesh;
+    bool in_library;
+} Draft;
+
+typedef struct {
+    const Description *description;
+    BuildOptions options;
+    Tables *tables;
+    Scene *scene;
+    Geometry *geometry;
+    Shape *shapes;
+    Draft *drafts;
+    const EmbreeModule *embree;     /* NULL if it is not to be used */
+    int32_t library_triangle_count; /* the large meshes' triangles, which come first */
+    Arena scratch;
+    KilnError *error;
+} GeometryBuilder;
+
+/* In the order in which they run. */
+bool survey_meshes(GeometryBuilder *builder);
+bool draft_shapes(GeometryBuilder *builder);
+bool build_regions(GeometryBuilder *builder);
+bool place_shapes(GeometryBuilder *builder);
+bool build_meshes(GeometryBuilder *builder);
+bool build_trees(GeometryBuilder *builder);
+
+/* Memory until the build ends. NULL, with a message, if there is none. */
+void *builder_scratch(GeometryBuilder *builder, size_t count, size_t size);
+/* Whether the shape keeps the mesh in its own space, to share it. */
+bool is_instanced(const GeometryBuilder *builder, size_t shape);
+/* In the standard shape's space. */
+Bounds standard_bounds(const GeometryBuilder *builder, size_t shape);
+/* The volume that the mesh encloses, negative if it is inside out, or 0 if it is open. */
+double enclosed_volume(const TriangleMesh *mesh, Bounds bounds);
+
+#endif

@@ -1,0 +1,167 @@
+/* The regions: the insides of closed shapes that hold a medium or refract. */
+#include "scene/geometry/builder.h"
+#include "scene/geometry/tree.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    double volume;
+    int32_t shape;
+} Enclosure;
+
+static int32_t side_key(int medium) {
+    return medium == NO_MEDIUM ? 0 : (medium + 1) << REGION_SHIFT | REGION_UNBOUNDED;
+}
+
+static void build_explicit_sides(GeometryBuilder *builder, Region *regions) {
+    const Description *description = builder->description;
+    for (size_t medium = 0; medium < description->medium_count; medium++)
+        regions[medium + 1] = (Region){(int32_t)medium, 1};
+    int32_t used = builder->geometry->camera_region = side_key(description->camera.medium);
+    for (size_t i = 0; i < description->shape_count; i++) {
+        const ShapeSpec *spec = &description->shapes[i];
+        if (!spec->has_sides) continue;
+        used |= builder->shapes[i].region = side_key(spec->interior);
+        used |= builder->shapes[i].front_region = side_key(spec->exterior);
+    }
+    builder->geometry->region_depth = used != 0;
+}
+
+/* What the shape encloses; 0 if it is open. A plane with a medium behind it encloses a half-space. */
+static double volume_within(GeometryBuilder *builder, size_t index) {
+    const ShapeSpec *spec = &builder->description->shapes[index];
+    double scale = fabs(affine_determinant(builder->drafts[index].to_world));
+    if (spec->type == SHAPE_SPHERE) return 4 * M_PI / 3 * scale;
+    if (spec->type == SHAPE_BOX) return scale;
+    if (spec->type == SHAPE_PLANE) return spec->interior == NO_MEDIUM ? 0 : INFINITY;
+    MeshFacts *mesh = builder->drafts[index].mesh;
+    if (!mesh) return 0;
+    if (!mesh->has_volume) mesh->volume = enclosed_volume(spec->mesh, mesh->bounds);
+    mesh->has_volume = true;
+    return mesh->volume * scale;
+}
+
+static int larger_first(const void *first, const void *second) {
+    const Enclosure *a = first, *b = second;
+    return a->volume != b->volume ? (a->volume < b->volume) - (a->volume > b->volume) : a->shape - b->shape;
+}
+
+static bool find_enclosures(GeometryBuilder *builder, Enclosure *enclosures, size_t *count) {
+    for (size_t i = 0; i < builder->description->shape_count; i++) {
+        const ShapeSpec *spec = &builder->description->shapes[i];
+        Shape *shape = &builder->shapes[i];
+        if (spec->interior == NO_MEDIUM && !(shape->flags & SHAPE_GLASS)) continue;
+        double volume = volume_within(builder, i);
+        if (volume == 0 && spec->interior != NO_MEDIUM)
+            return refuse(
+                builder->error, spec->place,
+                "an interior needs a closed shape, with no holes and all its faces wound the same way");
+        if (volume == 0) continue;
+        /* The inside is what the shape encloses, whichever way it is wound. */
+        shape->flags = (shape->flags & ~SHAPE_REVERSED) | (volume < 0 ? SHAPE_REVERSED : 0);
+        enclosures[(*count)++] = (Enclosure){fabs(volume), (int32_t)i};
+    }
+    qsort(enclosures, *count, sizeof *enclosures, larger_first);
+    return true;
+}
+
+/* Draws a shape's faces in by a few times the rounding error, so that a ray meets them one at a time where
+ * they lie on another surface: fog on a floor, or water in a tank. */
+static void shrink(GeometryBuilder *builder, int32_t index, int steps) {
+    Draft *draft = &builder->drafts[index];
+    Bounds local = standard_bounds(builder, (size_t)index), world = builder->shapes[index].bounds;
+    Affine to_local = affine_inverse(draft->to_world);
+    Triple factors, centre = bounds_centre(local);
+    for (int axis = 0; axis < 3; axis++) {
+        double error = fabs(to_local.m[axis][3]);
+        for (int k = 0; k < 3; k++)
+            error += fabs(to_local.m[axis][k]) * fmaxf(fabsf(world.low[k]), fabsf(world.high[k]));
+        factors.at[axis] = 1 - fmin(2 * 3 * ROUNDING * error / bounds_size(local).at[axis], 1e-3) * steps;
+    }
+    Affine about_centre = affine_then(affine_translation(triple_scale(centre, -1)), affine_scaling(factors));
+    draft->to_world = affine_then(affine_then(about_centre, affine_translation(centre)), draft->to_world);
+}
+
+/* How many of the boxes before `index` hold its centre, up to `most`. */
+static int count_around(const BoxTree *tree, Subtree at, const Bounds *boxes, int32_t index, int most) {
+    Bounds centre = bounds_of_point(narrow_triple(bounds_centre(boxes[index])));
+    int count = 0;
+    for (int32_t i = at.first; i < at.first + at.count && count < most; i++)
+        count += tree->order[i] < index && bounds_overlap(boxes[tree->order[i]], centre);
+    for (int side = 0; at.count == BRANCH && side < 2 && count < most; side++)
+        if (bounds_overlap(tree->nodes[at.first].bounds[side], centre))
+            count += count_around(tree, tree->nodes[at.first].child[side], boxes, index, most - count);
+    return count;
+}
+
+/* An inner shape shrinks more than those around it. */
+static bool part_touching_faces(GeometryBuilder *builder, const Enclosure *enclosures, size_t count) {
+    Bounds *boxes = builder_scratch(builder, count, sizeof *boxes);
+    if (!boxes) return false;
+    for (size_t i = 0; i < count; i++) boxes[i] = builder->shapes[enclosures[i].shape].bounds;
+    BoxTree tree;
+    bool built = build_box_tree(boxes, (int32_t)count, (TreeStyle){1, 4, 1}, &tree, builder->error);
+    for (int32_t i = 0; built && i < (int32_t)count; i++) {
+        const Shape *shape = &builder->shapes[enclosures[i].shape];
+        int steps =
+            count_around(&tree, tree.root, boxes, i, MAX_REGIONS) + (shape_form(shape) != FORM_SPHERE);
+        if (shape_form(shape) != FORM_PLANE) shrink(builder, enclosures[i].shape, steps);
+    }
+    free_box_tree(&tree);
+    return built;
+}
+
+static Bounds camera_bounds(const GeometryBuilder *builder) {
+    const CameraSpec *camera = &builder->description->camera;
+    double reach = camera->aperture;
+    for (int side = 0; camera->orthographic && side < 4; side++)
+        reach = fmax(reach, camera->aperture + fabs(camera->window[side]));
+    Bounds film = {{(float)-reach, (float)-reach, 0}, {(float)reach, (float)reach, 0}};
+    return bounds_padded(bounds_mapped(film, tables_place(builder->tables, camera->to_world)));
+}
+
+/* A lone piece of glass needs no tracking: the side that a ray meets tells all. */
+static int32_t depth_needed(const GeometryBuilder *builder, const Enclosure *enclosures, size_t count) {
+    size_t depth = 0;
+    for (size_t i = 0; i < count; i++)
+        depth += builder->drafts[enclosures[i].shape].mesh ? MAX_REGIONS / 2 : 1;
+    if (depth == 1 && builder->description->shapes[enclosures[0].shape].interior == NO_MEDIUM) return 0;
+    return depth < MAX_REGIONS ? (int32_t)depth : MAX_REGIONS;
+}
+
+static bool build_nesting(GeometryBuilder *builder, Region *regions) {
+    const Description *description = builder->description;
+    Geometry *geometry = builder->geometry;
+    size_t count = 0;
+    Enclosure *enclosures = builder_scratch(builder, description->shape_count, sizeof *enclosures);
+    if (!enclosures || !find_enclosures(builder, enclosures, &count)) return false;
+    int32_t *around =
+        tables_add(builder->tables, &geometry->around_camera, count, sizeof *around, builder->error);
+    if (!around) return false;
+    geometry->region_depth = depth_needed(builder, enclosures, count);
+    Bounds camera = camera_bounds(builder);
+    for (size_t i = 0; i < count && geometry->region_depth; i++) {
+        const ShapeSpec *spec = &description->shapes[enclosures[i].shape];
+        Shape *shape = &builder->shapes[enclosures[i].shape];
+        bool glass = shape->flags & SHAPE_GLASS, plane = spec->type == SHAPE_PLANE;
+        regions[i + 1] =
+            (Region){spec->interior, glass ? (float)description->materials[spec->material].ior : 1};
+        shape->region =
+            (int32_t)(i + 1) << REGION_SHIFT | (glass ? REGION_REFRACTS : 0) | (plane ? REGION_UNBOUNDED : 0);
+        if (plane || bounds_overlap(shape->bounds, camera))
+            around[geometry->around_camera_count++] = enclosures[i].shape;
+    }
+    return part_touching_faces(builder, enclosures, count);
+}
+
+bool build_regions(GeometryBuilder *builder) {
+    const Description *description = builder->description;
+    size_t most = description->pbrt_surfaces ? description->medium_count : description->shape_count;
+    Region *regions =
+        tables_add(builder->tables, &builder->geometry->regions, most + 1, sizeof *regions, builder->error);
+    if (!regions) return false;
+    regions[0] = (Region){NO_MEDIUM, 1};
+    if (!description->pbrt_surfaces) return build_nesting(builder, regions);
+    build_explicit_sides(builder, regions);
+    return true;
+}

@@ -1,0 +1,97 @@
+/* The table of shapes: their forms, flags and placements. */
+#include "scene/geometry/builder.h"
+
+/* Squares of coordinates, and of areas, must fit in single precision. */
+static const double LARGEST_COORDINATE = 1e15;
+
+static Form form_for(const GeometryBuilder *builder, size_t index) {
+    static const Form analytic[] = {[SHAPE_SPHERE] = FORM_SPHERE,
+                                    [SHAPE_BOX] = FORM_BOX,
+                                    [SHAPE_QUAD] = FORM_QUAD,
+                                    [SHAPE_DISK] = FORM_DISK,
+                                    [SHAPE_PLANE] = FORM_PLANE};
+    ShapeType type = builder->description->shapes[index].type;
+    if (type != SHAPE_MESH) return analytic[type];
+    return is_instanced(builder, index) ? FORM_INSTANCE : FORM_MESH;
+}
+
+static int32_t flags_for(const Description *description, const ShapeSpec *spec) {
+    const MaterialSpec *material = &description->materials[spec->material];
+    bool textured = material->albedo.type != TEXTURE_CONSTANT || material->alpha[0] != material->alpha[1];
+    return (spec->reversed ? SHAPE_REVERSED : 0) | (material->type == MATERIAL_NONE ? SHAPE_BARE : 0) |
+           (material->type == MATERIAL_GLASS ? SHAPE_GLASS : 0) |
+           (triple_max(spec->emission) > 0 ? SHAPE_EMITS : 0) | (spec->two_sided ? SHAPE_TWO_SIDED : 0) |
+           (textured ? SHAPE_TEXTURED : 0) | (spec->has_sides ? SHAPE_HAS_SIDES : 0);
+}
+
+/* The same flat shape, with z mapped to its unit normal, so that a correction along z moves nothing else. */
+static Affine with_upright_z(Affine map) {
+    Triple x = affine_column(map, 0), y = affine_column(map, 1), normal = triple_unit(triple_cross(x, y));
+    return affine_from_axes(x, y, triple_scale(normal, affine_determinant(map) < 0 ? -1 : 1),
+                            affine_column(map, 3));
+}
+
+/* Moves a plane's origin next to transport's. A texture must stay where it was, to single precision. */
+static Affine recentred_plane(Affine map, Shape *shape) {
+    Triple foot = affine_point(affine_inverse(map), triple(0, 0, 0));
+    shape->uv_offset[0] = (float)foot.x;
+    shape->uv_offset[1] = (float)foot.y;
+    return affine_then(affine_translation(triple(foot.x, foot.y, 0)), map);
+}
+
+Bounds standard_bounds(const GeometryBuilder *builder, size_t shape) {
+    static const Bounds analytic[] = {[SHAPE_SPHERE] = {{-1, -1, -1}, {1, 1, 1}},
+                                      [SHAPE_BOX] = {{0, 0, 0}, {1, 1, 1}},
+                                      [SHAPE_QUAD] = {{0, 0, 0}, {1, 1, 0}},
+                                      [SHAPE_DISK] = {{-1, -1, 0}, {1, 1, 0}},
+                                      [SHAPE_PLANE] = {{0, 0, 0}, {0, 0, 0}}};
+    ShapeType type = builder->description->shapes[shape].type;
+    return type == SHAPE_MESH ? builder->drafts[shape].mesh->bounds : analytic[type];
+}
+
+static bool check_placement(const GeometryBuilder *builder, const Shape *shape, Affine map, Place place) {
+    if (!isnormal(affine_determinant(map)))
+        return refuse(builder->error, place, "the shape has no size; its extent and scale must not be 0");
+    double reach = fmax(triple_max(bounds_high(shape->bounds)), -triple_min(bounds_low(shape->bounds)));
+    if (reach > LARGEST_COORDINATE)
+        return refuse(builder->error, place,
+                      "the shape reaches %.3g from the middle of the scene; the limit is %g", reach,
+                      LARGEST_COORDINATE);
+    return true;
+}
+
+bool draft_shapes(GeometryBuilder *builder) {
+    const Description *description = builder->description;
+    for (size_t i = 0; i < description->shape_count; i++) {
+        const ShapeSpec *spec = &description->shapes[i];
+        Shape *shape = &builder->shapes[i];
+        Form form = form_for(builder, i);
+        shape->flags = flags_for(description, spec) | (int32_t)form << SHAPE_FORM_SHIFT;
+        shape->material = spec->material;
+        shape->emission = narrow_triple(spec->emission);
+        shape->inner_radius = (float)spec->inner_radius;
+        builder->geometry->has_bare_boundaries |= (shape->flags & SHAPE_BARE) != 0;
+
+        Affine map = tables_place(builder->tables, spec->to_world);
+        if (form == FORM_QUAD || form == FORM_DISK || form == FORM_PLANE) map = with_upright_z(map);
+        if (form == FORM_PLANE) map = recentred_plane(map, shape);
+        builder->drafts[i].to_world = map;
+        shape->bounds = bounds_padded(bounds_mapped(standard_bounds(builder, i), map));
+        if (!check_placement(builder, shape, map, spec->place)) return false;
+    }
+    return true;
+}
+
+bool place_shapes(GeometryBuilder *builder) {
+    Geometry *geometry = builder->geometry;
+    int32_t *planes = tables_add(builder->tables, &geometry->planes, (size_t)geometry->shape_count,
+                                 sizeof *planes, builder->error);
+    if (!planes) return false;
+    for (int32_t i = 0; i < geometry->shape_count; i++) {
+        Shape *shape = &builder->shapes[i];
+        shape->to_world = narrow_affine(builder->drafts[i].to_world);
+        shape->to_local = narrow_affine(affine_inverse(builder->drafts[i].to_world));
+        if (shape_form(shape) == FORM_PLANE) planes[geometry->plane_count++] = i;
+    }
+    return true;
+}

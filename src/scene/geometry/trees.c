@@ -1,0 +1,137 @@
+/* The trees that rays walk: one over the whole scene, and one for each mesh that has instances. */
+#include "scene/geometry/builder.h"
+#include "scene/geometry/tree.h"
+
+#include <stdlib.h>
+
+static const TreeStyle FOR_LANES = {.node_cost = 1.5f, .largest_leaf = 16, .lanes = 8};
+static const TreeStyle FOR_THREADS = {.node_cost = 1.5f, .largest_leaf = 8, .lanes = 1};
+
+typedef struct {
+    int32_t shape, triangle; /* as in Item */
+} Reference;
+
+typedef struct {
+    Reference *references;
+    Bounds *boxes;
+    int32_t count;
+} ItemList;
+
+static void list_triangles(const GeometryBuilder *builder, int32_t index, ItemList *list) {
+    const Shape *shape = &builder->shapes[index];
+    for (int32_t i = shape->first_triangle; i < shape->first_triangle + shape->triangle_count; i++) {
+        if (!(triple_length(triangle_cross(builder->geometry, i)) > 0)) continue;
+        list->boxes[list->count] = bounds_padded(triangle_bounds(builder->geometry, i, 1));
+        list->references[list->count++] = (Reference){index, i};
+    }
+}
+
+static void list_scene(const GeometryBuilder *builder, ItemList *list) {
+    for (int32_t i = 0; i < builder->geometry->shape_count; i++) {
+        const Shape *shape = &builder->shapes[i];
+        bool in_library = builder->drafts[i].in_library;
+        if (shape_form(shape) == FORM_MESH && !in_library) {
+            list_triangles(builder, i, list);
+        } else if (shape_form(shape) != FORM_PLANE) {
+            list->boxes[list->count] = shape->bounds;
+            list->references[list->count++] = (Reference){i, in_library ? ITEM_IN_LIBRARY : ITEM_SHAPE};
+        }
+    }
+}
+
+static Item item_for(const Geometry *geometry, Reference reference) {
+    Item item = {.shape = reference.shape, .triangle = reference.triangle};
+    if (reference.triangle < 0) return item;
+    const int32_t *vertex = geometry->triangles[reference.triangle].vertex;
+    item.a = geometry->positions[vertex[0]];
+    item.b = geometry->positions[vertex[1]];
+    item.c = geometry->positions[vertex[2]];
+    item.normal = narrow_triple(triple_unit(triangle_cross(geometry, reference.triangle)));
+    return item;
+}
+
+static bool store_tree(GeometryBuilder *builder, const ItemList *list, const BoxTree *sorted, Tree *tree) {
+    size_t node_count = (size_t)sorted->node_count;
+    TreeNode *nodes = tables_add(builder->tables, &tree->nodes, node_count, sizeof *nodes, builder->error);
+    Item *items =
+        tables_add(builder->tables, &tree->items, (size_t)list->count, sizeof *items, builder->error);
+    if (!nodes || !items) return false;
+    memcpy(nodes, sorted->nodes, node_count * sizeof *nodes);
+    for (int32_t i = 0; i < list->count; i++)
+        items[i] = item_for(builder->geometry, list->references[sorted->order[i]]);
+    tree->root = sorted->root;
+    return true;
+}
+
+enum { WHOLE_SCENE = -1 };
+
+/* Over one shape's triangles, or over WHOLE_SCENE; there are `most` items at most. */
+static bool build_own_tree(GeometryBuilder *builder, int32_t shape, size_t most, Tree *tree) {
+    ItemList list = {malloc((most + 1) * sizeof(Reference)), malloc((most + 1) * sizeof(Bounds)), 0};
+    BoxTree sorted = {0};
+    bool built = false;
+    if (list.references && list.boxes) {
+        if (shape == WHOLE_SCENE)
+            list_scene(builder, &list);
+        else
+            list_triangles(builder, shape, &list);
+        TreeStyle style = builder->options.for_gpu ? FOR_THREADS : FOR_LANES;
+        built = build_box_tree(list.boxes, list.count, style, &sorted, builder->error) &&
+                store_tree(builder, &list, &sorted, tree);
+    } else {
+        fail(builder->error, KILN_RUN_FAILED, "out of memory while listing %zu shapes and triangles", most);
+    }
+    free_box_tree(&sorted);
+    free(list.references);
+    free(list.boxes);
+    return built;
+}
+
+static bool build_library_tree(GeometryBuilder *builder, int32_t first, int32_t count, Tree *tree) {
+    Geometry *geometry = builder->geometry;
+    if (!geometry->library) {
+        geometry->library = builder->embree->open(builder->options.threads, builder->error);
+        geometry->close_library = builder->embree->close;
+        geometry->trace_in_library = builder->embree->trace;
+    }
+    if (!geometry->library) return false;
+    tree->library_scene =
+        builder->embree->add_scene(geometry->library, geometry, first, count, builder->error);
+    return tree->library_scene != NULL;
+}
+
+static bool build_instanced_trees(GeometryBuilder *builder) {
+    int32_t count = 0;
+    for (int32_t i = 0; i < builder->geometry->shape_count; i++) {
+        if (shape_form(&builder->shapes[i]) != FORM_INSTANCE) continue;
+        int32_t first = builder->drafts[i].mesh->first_instance;
+        builder->shapes[i].tree = first == i ? count++ : builder->shapes[first].tree;
+    }
+    Tree *trees = tables_add(builder->tables, &builder->geometry->instanced, (size_t)count, sizeof *trees,
+                             builder->error);
+    if (!trees) return false;
+    for (int32_t i = 0; i < builder->geometry->shape_count; i++) {
+        const Shape *shape = &builder->shapes[i];
+        if (shape_form(shape) != FORM_INSTANCE || builder->drafts[i].mesh->first_instance != i) continue;
+        Tree *tree = &trees[shape->tree];
+        if (builder->embree ? !build_library_tree(builder, shape->first_triangle, shape->triangle_count, tree)
+                            : !build_own_tree(builder, i, (size_t)shape->triangle_count, tree))
+            return false;
+    }
+    return true;
+}
+
+bool build_trees(GeometryBuilder *builder) {
+    Geometry *geometry = builder->geometry;
+    size_t most = 0;
+    for (int32_t i = 0; i < geometry->shape_count; i++) {
+        const Shape *shape = &builder->shapes[i];
+        most += shape_form(shape) == FORM_MESH && !builder->drafts[i].in_library
+                    ? (size_t)shape->triangle_count
+                    : 1;
+    }
+    if (builder->library_triangle_count &&
+        !build_library_tree(builder, 0, builder->library_triangle_count, &geometry->large_meshes))
+        return false;
+    return build_instanced_trees(builder) && build_own_tree(builder, WHOLE_SCENE, most, &geometry->top);
+}

@@ -1,0 +1,35 @@
+#include "scene/materials/build.h"
+#include "scene/lights/builder.h"
+
+static const LightSpec *find_sizeless_light(const Description *description) {
+    for (size_t i = 0; i < description->light_count; i++) {
+        const LightSpec *light = &description->lights[i];
+        bool sizeless = light->type == LIGHT_POINT || (light->type == LIGHT_SUN && light->angle == 0);
+        if (sizeless && brightness(light->colour) > 0) return light;
+    }
+    return NULL;
+}
+
+/* Light that comes by way of a smooth surface needs one more bounce before the camera can see it. */
+static bool check_point_caustics(const Description *description, KilnError *error) {
+    const LightSpec *light = find_sizeless_light(description);
+    if (!light || description->sampling.omit_point_caustics || description->sampling.max_bounces < 2)
+        return true;
+    for (size_t i = 0; i < description->shape_count; i++) {
+        const ShapeSpec *shape = &description->shapes[i];
+        if (!material_is_smooth(&description->materials[shape->material])) continue;
+        return refuse(
+            error, light->place,
+            "no path can find this light of no size by way of the smooth surface at %s:%d, so light "
+            "would be lost; give the light a size (%s), or set sampling.omit_point_caustics: true",
+            shape->place.file, shape->place.line,
+            light->type == LIGHT_SUN ? "an angle above 0" : "a small sphere with emission");
+    }
+    return true;
+}
+
+bool build_lights(const Description *description, Tables *tables, Scene *scene, KilnError *error) {
+    return check_point_caustics(description, error) &&
+           build_distant_lights(description, tables, &scene->lights, error) &&
+           build_local_lights(description, tables, scene, error);
+}

@@ -1,0 +1,123 @@
+/* Suns and environments. */
+#include "scene/lights/builder.h"
+
+/* No light's chance is less than this share of an even one: the bright ones may be hidden. */
+static const double LEAST_SHARE = 0.05;
+/* Single precision cannot aim within a smaller disc, so such a sun is parallel light. */
+static const double SMALLEST_VERSINE = 1e-13;
+
+static bool is_lit(const LightSpec *spec, LightType type) {
+    return spec->type == type && brightness(spec->colour) > 0;
+}
+
+/* A disc of angular radius r and radiance L gives a plane that faces it the irradiance pi L sin^2 r. */
+static Sun sun_for(const LightSpec *spec, double chance) {
+    double radius = spec->angle * M_PI / 360, versine = 2 * pow(sin(radius / 2), 2);
+    Sun sun = {.toward = narrow_triple(spec->vector),
+               .weight = narrow_triple(triple_scale(spec->colour, 1 / chance)),
+               .pdf = FAR};
+    if (versine < SMALLEST_VERSINE) return sun;
+    Triple radiance = triple_scale(spec->colour, 1 / (M_PI * pow(sin(fmin(radius, M_PI / 2)), 2)));
+    double pdf = chance / (2 * M_PI * versine);
+    sun.radiance = narrow_triple(radiance);
+    sun.weight = narrow_triple(triple_scale(radiance, 1 / pdf));
+    sun.versine = (float)versine;
+    sun.pdf = (float)pdf;
+    return sun;
+}
+
+static void share_out(Lights *lights, double *powers) {
+    double total = 0;
+    for (int32_t i = 0; i < lights->distant.count; i++) {
+        total += powers[i];
+        lights->distant_count += powers[i] > 0;
+    }
+    for (int32_t i = 0; i < lights->distant.count; i++)
+        if (powers[i] > 0) powers[i] = fmax(powers[i], LEAST_SHARE * total / lights->distant_count);
+    fill_choices(&lights->distant, 0, powers);
+}
+
+static float chance_at(const Lights *lights, int32_t index) {
+    return lights->distant.sums[index + 1] - lights->distant.sums[index];
+}
+
+static bool fill_tables(const Description *description, Tables *tables, Lights *lights, double *powers,
+                        KilnError *error) {
+    Sun *suns = tables_add(tables, &lights->suns, (size_t)lights->sun_count, sizeof *suns, error);
+    EnvironmentMap *maps = tables_add(tables, &lights->maps, (size_t)lights->map_count, sizeof *maps, error);
+    if (!suns || !maps ||
+        !add_choices(tables, &lights->distant, 1, lights->sun_count + lights->map_count, error))
+        return false;
+    for (size_t i = 0, sun = 0, map = 0; i < description->light_count; i++) {
+        const LightSpec *spec = &description->lights[i];
+        if (is_lit(spec, LIGHT_SUN)) powers[sun++] = brightness(spec->colour);
+        if (!is_lit(spec, LIGHT_ENVIRONMENT) || !spec->map) continue;
+        if (!build_map(spec, tables, &maps[map], &powers[(size_t)lights->sun_count + map], error))
+            return false;
+        map++;
+    }
+    share_out(lights, powers);
+    int32_t sun = 0;
+    for (size_t i = 0; i < description->light_count; i++) {
+        if (!is_lit(&description->lights[i], LIGHT_SUN)) continue;
+        suns[sun] = sun_for(&description->lights[i], chance_at(lights, sun));
+        sun++;
+    }
+    for (int32_t i = 0; lights->distant_count && i < lights->map_count; i++)
+        maps[i].chance = chance_at(lights, lights->sun_count + i);
+    return true;
+}
+
+bool build_distant_lights(const Description *description, Tables *tables, Lights *lights, KilnError *error) {
+    Triple sky = triple(0, 0, 0), brightest = triple(0, 1, 0);
+    for (size_t i = 0; i < description->light_count; i++) {
+        const LightSpec *spec = &description->lights[i];
+        lights->sun_count += is_lit(spec, LIGHT_SUN);
+        lights->map_count += is_lit(spec, LIGHT_ENVIRONMENT) && spec->map;
+        if (spec->type == LIGHT_ENVIRONMENT && !spec->map) sky = triple_add(sky, spec->colour);
+    }
+    lights->constant_sky = narrow_triple(sky);
+    double weight;
+    distant_light_directions(description, &brightest, &weight, 1);
+    lights->main_direction = narrow_triple(brightest);
+    Arena scratch = {0};
+    bool built = fill_tables(description, tables, lights,
+                             arena_take(&scratch, description->light_count + 1, sizeof(double)), error);
+    arena_free(&scratch);
+    return built;
+}
+
+/* Keeps the brightest `most`, in order. */
+static size_t keep_beam(Beam beam, Triple *directions, double *weights, size_t count, size_t most) {
+    if (!(beam.power > 0)) return count;
+    size_t place = count;
+    for (; place > 0 && weights[place - 1] < beam.power; place--) {
+        if (place == most) continue;
+        directions[place] = directions[place - 1];
+        weights[place] = weights[place - 1];
+    }
+    if (place == most) return count;
+    directions[place] = beam.direction;
+    weights[place] = beam.power;
+    return count < most ? count + 1 : most;
+}
+
+size_t distant_light_directions(const Description *description, Triple *directions, double *weights,
+                                size_t most) {
+    size_t count = 0;
+    for (size_t i = 0; i < description->light_count; i++) {
+        const LightSpec *spec = &description->lights[i];
+        if (spec->type == LIGHT_SUN)
+            count =
+                keep_beam((Beam){spec->vector, brightness(spec->colour)}, directions, weights, count, most);
+        if (spec->type != LIGHT_ENVIRONMENT || !spec->map) continue;
+        Beam beams[MAP_BEAMS];
+        map_beams(spec, beams);
+        for (int beam = 0; beam < MAP_BEAMS; beam++)
+            count = keep_beam(beams[beam], directions, weights, count, most);
+    }
+    double total = 0;
+    for (size_t i = 0; i < count; i++) total += weights[i];
+    for (size_t i = 0; i < count; i++) weights[i] /= total;
+    return count;
+}

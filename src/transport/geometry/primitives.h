@@ -1,0 +1,107 @@
+/* Where rays meet one shape or triangle. The shape is the same in every lane. */
+#ifndef KILN_TRANSPORT_GEOMETRY_PRIMITIVES_H
+#define KILN_TRANSPORT_GEOMETRY_PRIMITIVES_H
+
+#include "transport/geometry/types.h"
+
+/* A search for the nearest hit, or for any. The direction need not be a unit vector. */
+typedef struct {
+    Vec3 origin, direction;
+    Floats length; /* negative in lanes that are idle, or that are content with the hit they have */
+    Hit hit;
+    bool any_hit;
+} Search;
+
+KILN_FN int32_t form_of(const Shape *shape) { return shape->flags >> SHAPE_FORM_SHIFT; }
+KILN_FN Vec3 absolute3(Vec3 v) { return vec3(absolute(v.x), absolute(v.y), absolute(v.z)); }
+KILN_FN Mask within(const Search *search, Floats t) { return (t > 0.0f) & (t < search->length); }
+
+KILN_FN void record_hit(Search *search, Mask found, Floats t, Hit hit) {
+    search->length = pick(found, search->any_hit ? splat(-1) : t, search->length);
+    search->hit.shape = pick_int(found, hit.shape, search->hit.shape);
+    search->hit.primitive = pick_int(found, hit.primitive, search->hit.primitive);
+    search->hit.u = pick(found, hit.u, search->hit.u);
+    search->hit.v = pick(found, hit.v, search->hit.v);
+}
+
+KILN_FN Hit hit_on(int32_t shape, Ints primitive, Floats u, Floats v) {
+    Hit hit = {splat_int(shape), primitive, u, v};
+    return hit;
+}
+
+KILN_FN Floats finite_reciprocal(Floats x) {
+    return times_sign(1.0f / maximum(absolute(x), splat(1e-20f)), x);
+}
+
+KILN_FN Vec3 finite_reciprocal3(Vec3 v) {
+    return vec3(finite_reciprocal(v.x), finite_reciprocal(v.y), finite_reciprocal(v.z));
+}
+
+/* Working from the point of closest approach keeps the precision of a small, distant sphere. */
+KILN_FN void meet_sphere(Search *search, int32_t shape, Vec3 origin, Vec3 direction) {
+    Floats per_square = 1.0f / dot(direction, direction), middle = -dot(origin, direction) * per_square;
+    Vec3 closest = along(origin, direction, middle);
+    Floats gap = 1.0f - dot(closest, closest), half = safe_root(gap * per_square);
+    Floats t = pick(middle > half, middle - half, middle + half);
+    record_hit(search, (gap > 0.0f) & within(search, t), t, hit_on(shape, splat_int(0), splat(0), splat(0)));
+}
+
+KILN_FN void meet_box(Search *search, int32_t shape, Vec3 origin, Vec3 direction) {
+    Vec3 inverse = finite_reciprocal3(direction);
+    Vec3 low = mul(negate(origin), inverse), high = mul(sub(grey(splat(1)), origin), inverse);
+    Vec3 in = vec3(minimum(low.x, high.x), minimum(low.y, high.y), minimum(low.z, high.z));
+    Vec3 out = vec3(maximum(low.x, high.x), maximum(low.y, high.y), maximum(low.z, high.z));
+    Floats entry = largest(in), exit = smallest(out), t = pick(entry > 0.0f, entry, exit);
+    Vec3 faces = pick3(entry > 0.0f, in, out);
+    Mask x = faces.x == t, y = faces.y == t;
+    Ints axis = pick_int(x, splat_int(0), pick_int(y, splat_int(1), splat_int(2)));
+    Mask rising = pick(x, inverse.x, pick(y, inverse.y, inverse.z)) > 0.0f;
+    Floats side = zero_unless(rising != (entry > 0.0f), splat(1));
+    record_hit(search, (entry <= exit) & within(search, t), t, hit_on(shape, axis, side, splat(0)));
+}
+
+KILN_FN void meet_flat(Search *search, int32_t index, const Shape *shape, Vec3 origin, Vec3 direction) {
+    Floats t = -origin.z / direction.z, x = origin.x + t * direction.x, y = origin.y + t * direction.y;
+    Mask found = within(search, t);
+    /* The slack closes the cracks between quads that share an edge. */
+    if (form_of(shape) == FORM_QUAD)
+        found &= maximum(absolute(x - 0.5f), absolute(y - 0.5f)) <= 0.5f + ROUNDING;
+    if (form_of(shape) == FORM_DISK)
+        found &= (x * x + y * y <= 1.0f) & (x * x + y * y >= shape->inner_radius * shape->inner_radius);
+    record_hit(search, found, t, hit_on(index, splat_int(0), splat(0), splat(0)));
+}
+
+KILN_FN void meet_analytic(Search *search, int32_t index, const Shape *shape) {
+    Vec3 origin = transform_point(&shape->to_local, search->origin);
+    Vec3 direction = transform_vector(&shape->to_local, search->direction);
+    if (form_of(shape) == FORM_SPHERE)
+        meet_sphere(search, index, origin, direction);
+    else if (form_of(shape) == FORM_BOX)
+        meet_box(search, index, origin, direction);
+    else
+        meet_flat(search, index, shape, origin, direction);
+}
+
+/* On which side of the edge a ray from the origin passes. Swapping the ends negates it exactly, so no ray
+ * slips between two triangles that share the edge. */
+KILN_FN Floats edge_side(Vec3 from, Vec3 to, Vec3 direction) {
+    return dot(cross(sub(to, from), add(to, from)), direction);
+}
+
+KILN_FN void meet_triangle(Search *search, const Item *item) {
+    Vec3 a = sub(splat3(item->a), search->origin), normal = splat3(item->normal);
+    Floats t = dot(a, normal) / dot(search->direction, normal);
+    Mask found = within(search, t);
+    if (!any(found)) return;
+    Vec3 b = sub(splat3(item->b), search->origin), c = sub(splat3(item->c), search->origin);
+    Floats u = edge_side(c, a, search->direction), v = edge_side(a, b, search->direction);
+    Floats w = edge_side(b, c, search->direction), sum = u + v + w;
+    Floats slack = 1e-7f * absolute(sum);
+    Floats least = smallest(vec3(u, v, w)), most = largest(vec3(u, v, w));
+    found &= ((least >= -slack) | (most <= slack)) & (sum != 0.0f);
+    if (!any(found)) return;
+    Floats per_sum = 1.0f / sum;
+    record_hit(search, found, t, hit_on(item->shape, splat_int(item->triangle), u * per_sum, v * per_sum));
+}
+
+#endif

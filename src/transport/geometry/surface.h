@@ -1,0 +1,131 @@
+/* The point that a ray hit: where it is, which way it faces, and how far from it a new ray must start. */
+#ifndef KILN_TRANSPORT_GEOMETRY_SURFACE_H
+#define KILN_TRANSPORT_GEOMETRY_SURFACE_H
+
+#include "transport/geometry/primitives.h"
+#include "transport/path.h"
+
+typedef struct {
+    Vec3 position;
+    Vec3 normal;   /* of the geometry, toward its front */
+    Floats margin; /* along the normal: beyond it, rounding cannot mistake the side */
+} Spot;
+
+typedef struct {
+    Spot spot;
+    Ints flags;
+    Vec3 shading; /* the interpolated normal, on either side, with SHAPE_HAS_NORMALS; not of unit length */
+    Vec3 tangent; /* along u, with SHAPE_TEXTURED; not of unit length */
+    Vec2 uv;
+} Surface;
+
+KILN_FN Mask has_flag(Ints flags, int32_t flag) { return (flags & flag) != 0; }
+KILN_FN Vec3 negate_where(Mask m, Vec3 v) { return pick3(m, negate(v), v); }
+
+KILN_FN Spot pick_spot(Mask m, Spot yes, Spot no) {
+    Spot spot = {pick3(m, yes.position, no.position), pick3(m, yes.normal, no.normal),
+                 pick(m, yes.margin, no.margin)};
+    return spot;
+}
+
+/* Where a ray that leaves the spot toward `direction` starts. */
+KILN_FN Vec3 leave_spot(const Spot *spot, Vec3 direction) {
+    return along(spot->position, spot->normal, times_sign(spot->margin, dot(spot->normal, direction)));
+}
+
+KILN_FN Vec3 transform_normal(const Transform *inverse, Vec3 n) {
+    const float(*m)[4] = inverse->m;
+    return vec3(m[0][0] * n.x + m[1][0] * n.y + m[2][0] * n.z, m[0][1] * n.x + m[1][1] * n.y + m[2][1] * n.z,
+                m[0][2] * n.x + m[1][2] * n.y + m[2][2] * n.z);
+}
+
+KILN_FN Floats row_error(const float *row, Vec3 size) {
+    return ROUNDING *
+           (fabsf(row[0]) * size.x + fabsf(row[1]) * size.y + fabsf(row[2]) * size.z + fabsf(row[3]));
+}
+
+/* Bounds the error of transform_point. */
+KILN_FN Vec3 transform_error(const Transform *t, Vec3 point) {
+    Vec3 size = absolute3(point);
+    return vec3(row_error(t->m[0], size), row_error(t->m[1], size), row_error(t->m[2], size));
+}
+
+/* Takes a spot from a shape's space to transport's. It corrects `guess` rather than mapping the position,
+ * since a ray will be tested with to_local, which is not exactly the inverse of to_world. */
+KILN_FN Spot place_spot(const Shape *shape, Spot local, Vec3 guess) {
+    Vec3 miss = sub(local.position, transform_point(&shape->to_local, guess));
+    Vec3 correction = transform_vector(&shape->to_world, miss);
+    Vec3 gradient = transform_normal(&shape->to_local, local.normal);
+    Floats stretch = 1.0f / length(gradient);
+    Vec3 error = transform_error(&shape->to_local, add(absolute3(guess), absolute3(correction)));
+    Floats margin = (local.margin + dot(absolute3(local.normal), error)) * stretch;
+    Spot spot = {add(guess, correction), scale(gradient, stretch), margin + 1e-18f};
+    return spot;
+}
+
+KILN_FN Floats kept_inside(Floats x, Floats error) {
+    Floats inset = minimum(error + ROUNDING, splat(0.5f));
+    return minimum(maximum(x, inset), 1.0f - inset);
+}
+
+/* The point of an analytic shape, in its own space, that `guess` stands for. It keeps off the edges of boxes
+ * and quads, or it could lie behind the next face. */
+KILN_FN Spot analytic_spot(const Shape *shape, const Hit *hit, Vec3 guess) {
+    Vec3 p = transform_point(&shape->to_local, guess);
+    Spot spot = {vec3(p.x, p.y, splat(0)), vec3(splat(0), splat(0), splat(1)), splat(0)};
+    if (form_of(shape) == FORM_SPHERE) {
+        spot.position = spot.normal = normalise(vec3(p.x, p.y, p.z + 1e-18f));
+        spot.margin = splat(ROUNDING);
+    } else if (form_of(shape) == FORM_BOX || form_of(shape) == FORM_QUAD) {
+        Vec3 error = transform_error(&shape->to_local, guess);
+        spot.position.x = kept_inside(p.x, error.x);
+        spot.position.y = kept_inside(p.y, error.y);
+        if (form_of(shape) == FORM_QUAD) return spot;
+        Mask x = hit->primitive == 0, y = hit->primitive == 1, z = hit->primitive == 2;
+        Floats outward = 2.0f * hit->u - 1.0f;
+        spot.position = vec3(pick(x, hit->u, spot.position.x), pick(y, hit->u, spot.position.y),
+                             pick(z, hit->u, kept_inside(p.z, error.z)));
+        spot.normal = vec3(zero_unless(x, outward), zero_unless(y, outward), zero_unless(z, outward));
+    }
+    return spot;
+}
+
+typedef struct {
+    Ints vertex[3];
+    Vec3 corner, first_edge, second_edge;
+    Mask clockwise;
+} Facet;
+
+KILN_FN Vec3 gather3(const Float3 *table, Ints index, Mask active) {
+    return vec3(GATHER_FIELD(table, x, index, active), GATHER_FIELD(table, y, index, active),
+                GATHER_FIELD(table, z, index, active));
+}
+
+KILN_FN Facet load_facet(const Geometry *geometry, Ints triangle, Mask active) {
+    Facet facet;
+    facet.vertex[0] = GATHER_INT_FIELD(geometry->triangles, vertex[0], triangle, active);
+    facet.vertex[1] = GATHER_INT_FIELD(geometry->triangles, vertex[1], triangle, active);
+    facet.vertex[2] = GATHER_INT_FIELD(geometry->triangles, vertex[2], triangle, active);
+    facet.clockwise = has_flag(GATHER_INT_FIELD(geometry->triangles, owner, triangle, active), 1);
+    facet.corner = gather3(geometry->positions, facet.vertex[0], active);
+    facet.first_edge = sub(gather3(geometry->positions, facet.vertex[1], active), facet.corner);
+    facet.second_edge = sub(gather3(geometry->positions, facet.vertex[2], active), facet.corner);
+    return facet;
+}
+
+/* The margin allows for the error of the point, and of the normal in a later test against this triangle. */
+KILN_FN Spot facet_spot(const Facet *facet, Floats u, Floats v) {
+    const float inset = 2 * ROUNDING;
+    Vec3 position = along(facet->corner, facet->first_edge, u * (1 - 3 * inset) + inset);
+    position = along(position, facet->second_edge, v * (1 - 3 * inset) + inset);
+    Vec3 a = absolute3(facet->first_edge), b = absolute3(facet->second_edge);
+    Vec3 normal = cross(facet->first_edge, facet->second_edge);
+    normal.z += 1e-18f * zero_unless(dot(normal, normal) < 1e-36f, splat(1));
+    Floats per_area = 1.0f / length(normal);
+    Vec3 terms = vec3(a.y * b.z + a.z * b.y, a.z * b.x + a.x * b.z, a.x * b.y + a.y * b.x);
+    Floats margin = ROUNDING * dot(terms, add(absolute3(position), add(a, b))) * per_area;
+    Spot spot = {position, scale(normal, pick(facet->clockwise, -per_area, per_area)), margin + 1e-18f};
+    return spot;
+}
+
+#endif

@@ -1,0 +1,68 @@
+/* Walks a tree of bounding boxes. All lanes share one stack and visit the nodes that any of them needs, so a
+ * node is read once and never gathered. At width 1 this is the usual walk, nearer child first. */
+#ifndef KILN_TRANSPORT_GEOMETRY_TREE_H
+#define KILN_TRANSPORT_GEOMETRY_TREE_H
+
+#include "transport/geometry/primitives.h"
+
+typedef struct {
+    Floats entry[MAX_TREE_DEPTH]; /* where each lane enters the subtree; beyond FAR if it does not */
+    Subtree pending[MAX_TREE_DEPTH];
+} WalkStack;
+
+typedef struct {
+    const TreeNode *nodes;
+    Vec3 inverse;
+    WalkStack *stack;
+    int depth;
+} Walk;
+
+KILN_FN Walk start_walk(const Tree *tree, const Search *search, WalkStack *stack) {
+    Walk walk = {tree->nodes, finite_reciprocal3(search->direction), stack, 1};
+    stack->entry[0] = splat(0);
+    stack->pending[0] = tree->root;
+    return walk;
+}
+
+KILN_FN Vec3 splat_corner(const float *at) { return vec3(splat(at[0]), splat(at[1]), splat(at[2])); }
+
+/* Errs on the side of entering. */
+KILN_FN Floats box_entry(const Walk *walk, const Search *search, const Bounds *bounds) {
+    Vec3 a = mul(sub(splat_corner(bounds->low), search->origin), walk->inverse);
+    Vec3 b = mul(sub(splat_corner(bounds->high), search->origin), walk->inverse);
+    Floats entry = largest(vec3(minimum(a.x, b.x), minimum(a.y, b.y), minimum(a.z, b.z)));
+    Floats exit = smallest(vec3(maximum(a.x, b.x), maximum(a.y, b.y), maximum(a.z, b.z)));
+    entry = positive_part(entry * (1.0f - ROUNDING));
+    return pick(entry <= exit, entry, splat(2 * FAR));
+}
+
+/* Goes down to a leaf, leaving the farther children on the stack. False if the rays miss both children. */
+KILN_FN bool descend(Walk *walk, const Search *search, Subtree *at) {
+    while (at->count == BRANCH) {
+        const TreeNode *node = &walk->nodes[at->first];
+        Floats first = box_entry(walk, search, &node->bounds[0]);
+        Floats second = box_entry(walk, search, &node->bounds[1]);
+        Mask in_first = first <= search->length, in_second = second <= search->length;
+        if (!any(in_first | in_second)) return false;
+        bool second_is_next = !any(in_first);
+        if (any(in_first) && any(in_second)) {
+            Mask both = in_first & in_second;
+            second_is_next = mask_bits(both & (second < first)) > mask_bits(both & (first < second));
+            walk->stack->entry[walk->depth] = second_is_next ? first : second;
+            walk->stack->pending[walk->depth++] = second_is_next ? node->child[0] : node->child[1];
+        }
+        *at = second_is_next ? node->child[1] : node->child[0];
+    }
+    return true;
+}
+
+KILN_FN bool next_leaf(Walk *walk, const Search *search, Subtree *leaf) {
+    while (walk->depth > 0) {
+        *leaf = walk->stack->pending[--walk->depth];
+        if (any(walk->stack->entry[walk->depth] <= search->length) && descend(walk, search, leaf))
+            return true;
+    }
+    return false;
+}
+
+#endif

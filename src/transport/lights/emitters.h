@@ -1,0 +1,140 @@
+/* Samples one emitting shape from a point, and gives the density of doing so. */
+#ifndef KILN_TRANSPORT_LIGHTS_EMITTERS_H
+#define KILN_TRANSPORT_LIGHTS_EMITTERS_H
+
+#include "transport/geometry/surface.h"
+#include "transport/lights/choices.h"
+
+/* Whether the shape emits toward a point on the side that its standard form faces, or on the other. */
+KILN_FN Mask emits_toward(const Shape *shape, Mask outside) {
+    if (shape->flags & SHAPE_TWO_SIDED) return mask_if(true);
+    return shape->flags & SHAPE_REVERSED ? mask_not(outside) : outside;
+}
+
+KILN_FN LightSample shape_sample(const Shape *shape, Vec3 direction, Floats distance, Floats pdf,
+                                 Mask valid) {
+    LightSample sample = {direction, distance, scale(splat3(shape->emission), 1.0f / pdf), pdf};
+    return pick_light(valid & (pdf > 0.0f) & (pdf < FAR), sample, no_light());
+}
+
+KILN_FN Floats per_steradian(Floats area, Floats distance, Floats cosine) {
+    return square(distance) / (area * maximum(absolute(cosine), splat(1e-12f)));
+}
+
+/* For a spot that was drawn evenly from `area`. The shadow ray aims just off it. */
+KILN_FN LightSample sample_toward(const Shape *shape, Vec3 from, Spot spot, Floats area) {
+    Vec3 offset = sub(spot.position, from);
+    Floats height = -dot(offset, spot.normal), distance = length(offset);
+    Floats clearance = spot.margin + 2 * ROUNDING * distance;
+    Floats pdf = per_steradian(area, distance, height / distance);
+    offset = along(offset, spot.normal, times_sign(clearance, height));
+    distance = length(offset);
+    return shape_sample(shape, scale(offset, 1.0f / distance), distance, pdf,
+                        emits_toward(shape, height > 0.0f) & (absolute(height) > clearance));
+}
+
+KILN_FN Spot spot_on(const Shape *shape, Spot local) {
+    return place_spot(shape, local, transform_point(&shape->to_world, local.position));
+}
+
+/* Of the cone that the unit sphere fills; from inside, all directions. */
+KILN_FN Floats sphere_versine(Floats squared_distance) {
+    Floats squared_sine = 1.0f / squared_distance;
+    return pick(squared_distance > 1.0f, squared_sine / (1.0f + safe_root(1.0f - squared_sine)), splat(2));
+}
+
+/* Even over that cone in the sphere's own space, where a unit vector has the length `stretch` in ours. */
+KILN_FN Floats sphere_pdf(const Emitter *emitter, Floats versine, Floats stretch) {
+    return stretch * square(stretch) / (2 * PI * emitter->area[0] * versine);
+}
+
+KILN_FN LightSample sample_sphere(const Shape *shape, const Emitter *emitter, Vec3 from, Vec2 u) {
+    Vec3 origin = transform_point(&shape->to_local, from);
+    Floats squared = dot(origin, origin), distance = square_root(squared), cone = sphere_versine(squared);
+    Mask outside = squared > 1.0f;
+    Frame frame =
+        frame_around(pick3(squared > 1e-20f, scale(origin, -1.0f / distance), no_light().direction));
+    Vec3 turn = polar_direction(cone * u.x, u.y);
+    Vec3 direction = transform_vector(&shape->to_world, from_frame(&frame, turn));
+    Floats stretch = length(direction);
+    /* The shadow ray ends on a sphere that is larger, or from inside smaller, by the rounding error. */
+    Floats error = total(transform_error(&shape->to_local, from)) + 2 * ROUNDING * (1.0f + distance);
+    Floats radius = 1.0f + pick(outside, error, -error);
+    Floats half = safe_root(square(radius) - squared * (square(turn.x) + square(turn.y)));
+    Floats reach = positive_part(distance * turn.z + pick(outside, -half, half));
+    return shape_sample(shape, scale(direction, 1.0f / stretch), reach * stretch,
+                        sphere_pdf(emitter, cone, stretch), emits_toward(shape, outside));
+}
+
+/* The area across each axis of the faces that a point in the box's space sees: all of them from inside. */
+KILN_FN Vec3 visible_faces(const Emitter *emitter, Vec3 p, Mask *inside) {
+    Mask x = (p.x < 0.0f) | (p.x > 1.0f), y = (p.y < 0.0f) | (p.y > 1.0f), z = (p.z < 0.0f) | (p.z > 1.0f);
+    Vec3 faces = vec3(splat(emitter->area[0]), splat(emitter->area[1]), splat(emitter->area[2]));
+    *inside = mask_not(x | y | z);
+    return pick3(*inside, add(faces, faces),
+                 vec3(zero_unless(x, faces.x), zero_unless(y, faces.y), zero_unless(z, faces.z)));
+}
+
+KILN_FN LightSample sample_box(const Shape *shape, const Emitter *emitter, Vec3 from, Vec2 u) {
+    Mask inside;
+    Vec3 p = transform_point(&shape->to_local, from), faces = visible_faces(emitter, p, &inside);
+    Floats at = u.x * total(faces);
+    Mask z = (at >= faces.x + faces.y) & (faces.z > 0.0f), y = and_not((at >= faces.x) & (faces.y > 0.0f), z);
+    Mask x = mask_not(y | z);
+    Floats s = pick(x, at / faces.x, pick(y, (at - faces.x) / faces.y, (at - faces.x - faces.y) / faces.z));
+    Floats side = zero_unless(pick(inside, s, pick(x, p.x, pick(y, p.y, p.z))) >= 0.5f, splat(1));
+    Floats outward = 2.0f * side - 1.0f;
+    s = pick(inside, 2.0f * s - side, s);
+    Spot local = {vec3(pick(x, side, s), pick(y, side, pick(x, s, u.y)), pick(z, side, u.y)),
+                  vec3(zero_unless(x, outward), zero_unless(y, outward), zero_unless(z, outward)), splat(0)};
+    return sample_toward(shape, from, spot_on(shape, local), total(faces));
+}
+
+KILN_FN Spot flat_spot(const Shape *shape, Vec2 u) {
+    Spot local = {vec3(u.x, u.y, splat(0)), vec3(splat(0), splat(0), splat(1)), splat(0)};
+    if (form_of(shape) == FORM_DISK) {
+        Floats sine, cosine, radius = square_root(lerp(square(splat(shape->inner_radius)), splat(1), u.x));
+        sine_cosine(u.y, &sine, &cosine);
+        local.position = vec3(radius * cosine, radius * sine, splat(0));
+    }
+    return spot_on(shape, local);
+}
+
+KILN_FN Spot mesh_spot(const Geometry *geometry, const Shape *shape, const Emitter *emitter, Vec2 u,
+                       Mask active) {
+    Choice triangle = choose(&emitter->triangles, splat_int(0), u.y, active);
+    Facet facet = load_facet(geometry, triangle.index + shape->first_triangle, active);
+    Floats root = square_root(u.x);
+    Spot spot = facet_spot(&facet, root * (1.0f - triangle.rest), root * triangle.rest);
+    return form_of(shape) == FORM_INSTANCE ? spot_on(shape, spot) : spot;
+}
+
+KILN_FN LightSample sample_shape(const Geometry *geometry, const Emitter *emitter, Vec3 from, Vec2 u,
+                                 Mask active) {
+    const Shape *shape = &geometry->shapes[emitter->shape];
+    if (form_of(shape) == FORM_SPHERE) return sample_sphere(shape, emitter, from, u);
+    if (form_of(shape) == FORM_BOX) return sample_box(shape, emitter, from, u);
+    Spot spot = form_of(shape) >= FORM_INSTANCE ? mesh_spot(geometry, shape, emitter, u, active)
+                                                : flat_spot(shape, u);
+    return sample_toward(shape, from, spot, splat(emitter->area[0]));
+}
+
+/* The density with which sample_shape gives the point at `distance`, whose front has the cosine `cosine` to
+ * the direction. From outside, it never gives the far side of a sphere or box. */
+KILN_FN Floats shape_pdf(const Shape *shape, const Emitter *emitter, Vec3 from, Vec3 direction,
+                         Floats distance, Floats cosine) {
+    if (form_of(shape) > FORM_BOX) return per_steradian(splat(emitter->area[0]), distance, cosine);
+    Mask inside, entering = shape->flags & SHAPE_REVERSED ? cosine > 0.0f : cosine < 0.0f;
+    Vec3 p = transform_point(&shape->to_local, from);
+    Floats pdf;
+    if (form_of(shape) == FORM_BOX) {
+        pdf = per_steradian(total(visible_faces(emitter, p, &inside)), distance, cosine);
+    } else {
+        inside = dot(p, p) <= 1.0f;
+        pdf = sphere_pdf(emitter, sphere_versine(dot(p, p)),
+                         1.0f / length(transform_vector(&shape->to_local, direction)));
+    }
+    return zero_unless(inside | entering, pdf);
+}
+
+#endif

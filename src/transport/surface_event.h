@@ -1,0 +1,156 @@
+/* What happens to a path at a surface: it gathers emission, connects to lights, and bounces or ends. */
+#ifndef KILN_TRANSPORT_SURFACE_EVENT_H
+#define KILN_TRANSPORT_SURFACE_EVENT_H
+
+#include "transport/lights/lights.h"
+#include "transport/surface_vertex.h"
+
+enum { PAIR_DIRECTION, PAIR_LIGHT, PAIR_LOBE_AND_ROULETTE, PAIRS_PER_BOUNCE };
+enum { SOBOL_BOUNCES = 8 };
+enum { STREAM_DISTANT = 0x5d15, STREAM_LOCAL = 0x510c };
+
+/* Roulette raises a path's weight to this. It is below 1 / ior^2, so that a path in glass is spared. */
+#define ROULETTE_WEIGHT 0.15f
+/* Smooth surfaces can trap a path for ever at no loss. From this many bounces on, it faces roulette at each
+ * power of two. */
+enum { LONG_SMOOTH_CHAIN = 4096 };
+#define CHAIN_SURVIVAL 0.0625f
+
+KILN_FN Vec2 bounce_numbers(Path *path, int32_t pair, Mask active) {
+    Vec2 u = sobol_pair(path->sobol, PAIR_FIRST_BOUNCE + pair + PAIRS_PER_BOUNCE * path->surface_bounces);
+    Mask late = active & (path->surface_bounces >= SOBOL_BOUNCES);
+    Vec2 plain = uniform2(&path->ray.random);
+    return vec2(pick(late, plain.x, u.x), pick(late, plain.y, u.y));
+}
+
+/* The path's share of the emission that it found, times its weight. */
+KILN_FN Rgb found_emission(const Scene *scene, const Path *path, const Surface *surface, Mask active) {
+    const Ray *ray = &path->ray;
+    Rgb light = mul(ray->weight, GATHER_FIELD3(scene->geometry.shapes, emission, path->hit.shape, active));
+    Mask rivalled = active & (path->light_odds > 0.0f);
+    if (any(rivalled)) {
+        Floats pdf = local_light_pdf(scene, path->hit.shape, surface->spot.normal,
+                                     along(ray->origin, ray->direction, -path->behind), ray->direction,
+                                     path->behind + ray->length, rivalled);
+        light = scale(light, light_share(zero_unless(rivalled, path->light_odds * pdf)));
+    }
+    return black_unless(active, light);
+}
+
+/* A surface and a path that arrived at it. */
+typedef struct {
+    Surface surface;
+    SurfaceVertex vertex;
+    Mask in_front;
+} Arrival;
+
+/* Returns the lanes that are then in more regions than can be held. */
+KILN_FN Mask leave_toward(const Scene *scene, const Path *path, const Arrival *arrival, Vec3 direction,
+                          Regions *regions, Mask active) {
+    return pass_surface(&scene->geometry, regions, path->hit.shape, arrival->surface.flags, arrival->in_front,
+                        dot(direction, arrival->surface.spot.normal) > 0.0f, active);
+}
+
+/* The light was sampled from the arriving ray's side of the surface. Returns the lanes at fault. */
+KILN_STAGE Mask connect_surface(const Scene *scene, Path *path, const Arrival *arrival,
+                                const LightSample *light, uint32_t stream, Mask active,
+                                Connection *connection) {
+    const Spot *spot = &arrival->vertex.spot;
+    Ray *ray = &connection->ray;
+    ray->random = random_child(path->ray.random, splat_bits(stream));
+    active &= largest(light->weight) > 0.0f;
+    Rgb response = vertex_response(&arrival->vertex, light, &ray->random, active);
+    ray->weight = mul(mul(path->ray.weight, response), light->weight);
+    connection->active = active &= largest(ray->weight) > 0.0f;
+    ray->origin = leave_spot(spot, light->direction);
+    ray->direction = light->direction;
+    ray->length = light->distance;
+    ray->pixel = path->ray.pixel;
+    ray->bounces = path->ray.bounces + 1;
+    Mask through = active & (dot(light->direction, spot->normal) < 0.0f) & (light->distance < FAR);
+    if (any(through)) {
+        Vec3 span = along(scale(light->direction, light->distance), spot->normal, 2.0f * spot->margin);
+        ray->length = pick(through, length(span), ray->length);
+        ray->direction = pick3(through, normalise(span), ray->direction);
+    }
+    for (int slot = 0; slot < scene->geometry.region_depth; slot++)
+        connection->regions.inside[slot] = path->regions.inside[slot];
+    return leave_toward(scene, path, arrival, light->direction, &connection->regions, active);
+}
+
+KILN_FN Mask connect_to_lights(const Scene *scene, Path *path, const Arrival *arrival, Mask active,
+                               Connection *distant, Connection *local) {
+    const Lights *lights = &scene->lights;
+    Mask fault = mask_if(false);
+    if (!any(active) || lights->distant_count + lights->local_count == 0) return fault;
+    Vec2 u = bounce_numbers(path, PAIR_LIGHT, active);
+    if (lights->distant_count) {
+        LightSample light = sample_distant_light(lights, u, active);
+        fault |= connect_surface(scene, path, arrival, &light, STREAM_DISTANT, active, distant);
+    }
+    if (lights->local_count) {
+        const Spot *spot = &arrival->vertex.spot;
+        LightSample light =
+            sample_local_light(scene, along(spot->position, spot->normal, spot->margin), u, active);
+        fault |= connect_surface(scene, path, arrival, &light, STREAM_LOCAL, active, local);
+    }
+    return fault;
+}
+
+/* A chain among emitters is spared: it may have no finite answer, and must be seen not to end. */
+KILN_FN Floats survival_chance(Rgb weight, Ints surface_bounces, Mask smooth, Ints flags) {
+    Mask due = (surface_bounces >= LONG_SMOOTH_CHAIN) & ((surface_bounces & (surface_bounces - 1)) == 0);
+    return pick(and_not(smooth & due, has_flag(flags, SHAPE_EMITS)), splat(CHAIN_SURVIVAL), splat(1)) *
+           minimum(largest(weight) * (1 / ROULETTE_WEIGHT), splat(1));
+}
+
+/* Turns the path, and returns the lanes that survive. */
+KILN_FN Mask bounce_path(Path *path, const Arrival *arrival, Mask active) {
+    Ray *ray = &path->ray;
+    Vec2 choices = bounce_numbers(path, PAIR_LOBE_AND_ROULETTE, active);
+    BounceNumbers u = {bounce_numbers(path, PAIR_DIRECTION, active), choices.x};
+    Bounce bounce = vertex_bounce(&arrival->vertex, u, &ray->random, active);
+    Rgb weight = mul(ray->weight, bounce.weight);
+    Ints step = pick_int(active, splat_int(1), splat_int(0));
+    ray->bounces += step;
+    path->surface_bounces += step;
+    Floats survival = survival_chance(weight, path->surface_bounces, bounce.smooth, arrival->surface.flags);
+    ray->weight = pick3(active, scale(weight, 1.0f / survival), ray->weight);
+    ray->direction = pick3(active, bounce.in, ray->direction);
+    path->light_odds =
+        pick(active, zero_unless(mask_not(bounce.smooth), 1.0f / bounce.pdf), path->light_odds);
+    path->branch_odds = zero_unless(mask_not(active), path->branch_odds);
+    path->behind = zero_unless(mask_not(active), path->behind);
+    return active & (choices.y < survival);
+}
+
+/* For paths that reached path->hit at ray.length. `emitted` is what the pixel gets there, at the bounce count
+ * that the path came with. Sets up the next flight, apart from its length, and returns the lanes that have
+ * one. `fault` marks those that are in more regions than can be held. */
+KILN_STAGE Mask surface_event(const Scene *scene, Path *path, Mask active, Rgb *emitted, Connection *distant,
+                              Connection *local, Mask *fault) {
+    Ray *ray = &path->ray;
+    Arrival arrival;
+    const Surface *surface = &arrival.surface;
+    describe_hit(&scene->geometry, ray, &path->hit, active, &arrival.surface);
+    arrival.in_front = dot(ray->direction, surface->spot.normal) < 0.0f;
+    Mask glows = has_flag(surface->flags, SHAPE_EMITS) &
+                 (arrival.in_front | has_flag(surface->flags, SHAPE_TWO_SIDED));
+    *emitted = any(glows) ? found_emission(scene, path, surface, glows) : grey(splat(0));
+    *fault = distant->active = local->active = mask_if(false);
+
+    Mask going = has_flag(surface->flags, SHAPE_BARE);
+    Mask scatters = and_not(active, going) & (ray->bounces < scene->max_bounces);
+    path->behind += zero_unless(going, ray->length);
+    if (any(scatters)) {
+        arrival.vertex = surface_vertex(scene, path, surface, arrival.in_front, scatters);
+        *fault = connect_to_lights(scene, path, &arrival, scatters & material_connects(&arrival.vertex.bsdf),
+                                   distant, local);
+        going |= bounce_path(path, &arrival, scatters);
+    }
+    ray->origin = pick3(going, leave_spot(&surface->spot, ray->direction), ray->origin);
+    *fault |= leave_toward(scene, path, &arrival, ray->direction, &path->regions, going);
+    return going;
+}
+
+#endif

@@ -1,0 +1,106 @@
+/* A material at one point of a surface, with directions in transport's space.
+ *
+ * A smooth normal tilts the material, so that some of the light that it reflects would go into the geometry,
+ * and some that it transmits would not. Such directions are folded: mirrored in the geometry's plane. Each
+ * keeps its weight, so no light is lost or invented. pbrt's rules fold nothing. */
+#ifndef KILN_TRANSPORT_SURFACE_VERTEX_H
+#define KILN_TRANSPORT_SURFACE_VERTEX_H
+
+#include "transport/geometry/regions.h"
+#include "transport/materials/material.h"
+
+typedef struct {
+    Spot spot;   /* its normal is turned toward the arriving ray */
+    Frame frame; /* of the material */
+    Vec3 out;    /* in that frame */
+    Bsdf bsdf;
+    Mask folds;
+} SurfaceVertex;
+
+/* The material's normal, on the side of `out`. A smooth normal that faces away is bent until it does not. */
+KILN_FN Vec3 material_normal(const Surface *surface, Vec3 facing, Vec3 out, Mask smooth, bool pbrt_rules) {
+    Vec3 normal = normalise(surface->shading);
+    normal = negate_where(dot(normal, pbrt_rules ? out : facing) < 0.0f, normal);
+    if (!pbrt_rules) {
+        Floats shortfall = minimum(dot(facing, out), splat(0.05f)) - dot(normal, out);
+        normal = normalise(along(normal, out, positive_part(shortfall)));
+    }
+    return pick3(smooth & (dot(normal, normal) > 0.5f), normal, facing);
+}
+
+KILN_FN Frame frame_along(Vec3 normal, Vec3 tangent) {
+    Frame frame = frame_around(normal);
+    Vec3 y = cross(normal, tangent);
+    Mask usable = dot(y, y) > 1e-10f * dot(tangent, tangent) + 1e-36f;
+    frame.y = pick3(usable, normalise(y), frame.y);
+    frame.x = cross(frame.y, normal);
+    return frame;
+}
+
+/* As Bsdf.eta. */
+KILN_FN Floats vertex_eta(const Scene *scene, const Path *path, Ints material, Ints flags, Mask from_behind,
+                          Mask active) {
+    Floats ior = GATHER_FIELD(scene->materials.items, ior, material, active);
+    Floats eta = relative_index(&scene->geometry, &path->regions, path->hit.shape, ior, from_behind, active);
+    return pick(has_flag(flags, SHAPE_GLASS) & from_behind, 1.0f / eta, eta);
+}
+
+KILN_FN SurfaceVertex surface_vertex(const Scene *scene, const Path *path, const Surface *surface,
+                                     Mask in_front, Mask active) {
+    const Geometry *geometry = &scene->geometry;
+    SurfaceVertex vertex;
+    Vec3 out = negate(path->ray.direction);
+    vertex.spot = surface->spot;
+    vertex.spot.normal = negate_where(mask_not(in_front), surface->spot.normal);
+    Vec3 normal = vertex.spot.normal;
+    Mask smooth = active & has_flag(surface->flags, SHAPE_HAS_NORMALS), from_behind = mask_not(in_front);
+    if (any(smooth)) normal = material_normal(surface, normal, out, smooth, geometry->pbrt_rules);
+    if (geometry->pbrt_rules) from_behind = dot(normal, surface->spot.normal) < 0.0f;
+    vertex.folds = smooth & mask_if(!geometry->pbrt_rules);
+    vertex.frame =
+        scene->materials.anisotropic ? frame_along(normal, surface->tangent) : frame_around(normal);
+    vertex.out = to_frame(&vertex.frame, out);
+    vertex.out.z = maximum(vertex.out.z, splat(1e-6f));
+    Ints material = GATHER_INT_FIELD(geometry->shapes, material, path->hit.shape, active);
+    Floats eta = vertex_eta(scene, path, material, surface->flags, from_behind, active);
+    vertex.bsdf = material_load(&scene->materials, material, surface->uv, eta, active);
+    return vertex;
+}
+
+KILN_FN Vec3 folded(const SurfaceVertex *vertex, Vec3 direction) {
+    return along(direction, vertex->spot.normal, -2.0f * dot(direction, vertex->spot.normal));
+}
+
+/* The connection's share of the light that the material scatters from `in`, a direction in its frame. */
+KILN_FN Rgb connected_share(const SurfaceVertex *vertex, Vec3 in, Floats light_pdf, Random *random,
+                            Mask active) {
+    Scattering scattering = material_eval(&vertex->bsdf, vertex->out, in, random, active);
+    return black_unless(active, scale(scattering.value, light_share(scattering.pdf / light_pdf)));
+}
+
+/* f |cos|, times the connection's share. Light can come by its own direction and by the one folded onto it.
+ */
+KILN_FN Rgb vertex_response(const SurfaceVertex *vertex, const LightSample *light, Random *random,
+                            Mask active) {
+    Mask above = dot(light->direction, vertex->spot.normal) > 0.0f;
+    Vec3 in = to_frame(&vertex->frame, light->direction);
+    Rgb response = connected_share(vertex, in, light->pdf, random,
+                                   and_not(active, vertex->folds & (above != (in.z > 0.0f))));
+    if (!any(active & vertex->folds)) return response;
+    in = to_frame(&vertex->frame, folded(vertex, light->direction));
+    active &= vertex->folds & (above == (in.z > 0.0f));
+    return any(active) ? add(response, connected_share(vertex, in, light->pdf, random, active)) : response;
+}
+
+/* Bounce.in is in transport's space. */
+KILN_FN Bounce vertex_bounce(const SurfaceVertex *vertex, BounceNumbers u, Random *random, Mask active) {
+    Bounce bounce = material_sample(&vertex->bsdf, vertex->out, u, random, active);
+    Vec3 direction = normalise(from_frame(&vertex->frame, bounce.in));
+    /* Rounding can put a grazing direction on the wrong side of a flat surface too. */
+    Mask astray = (dot(direction, vertex->spot.normal) < 0.0f) != (bounce.in.z < 0.0f);
+    Mask flat = dot(vertex->frame.z, vertex->spot.normal) > 0.999999f;
+    bounce.in = pick3(astray & (vertex->folds | flat), folded(vertex, direction), direction);
+    return bounce;
+}
+
+#endif
