@@ -1,6 +1,7 @@
 #include "input/job.h"
 
 #include "input/override.h"
+#include "input/pbrt/read.h"
 #include "input/schema/schema.h"
 #include "input/yaml_text.h"
 
@@ -13,8 +14,6 @@
 
 /* Every checkpoint holds the job's text, and a pbrt scene may spell out its meshes. */
 enum { MAX_KEPT_PBRT_BYTES = 1 << 20 };
-
-const Node *pbrt_read(const char *path, Arena *arena, KilnError *error);
 
 static const char UTF8_MARK[] = "\xef\xbb\xbf", TOTAL_SPP[] = "sampling.spp=";
 

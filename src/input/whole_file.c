@@ -30,3 +30,9 @@ bool whole_file_read(const char *path, Place place, Arena *arena, WholeFile *fil
         *file = (WholeFile){file->bytes + mark, file->size - mark};
     return true;
 }
+
+const char *path_beside(Arena *arena, const char *file, const char *name) {
+    const char *slash = strrchr(file, '/');
+    int folder_length = *name == '/' || !slash ? 0 : (int)(slash + 1 - file);
+    return arena_print(arena, "%.*s%s", folder_length, file, name);
+}

@@ -23,6 +23,23 @@ static double read_view(Section *section, Affine *to_world) {
     return distance;
 }
 
+static void read_frame(Section *section, const ImageSpec *image, CameraSpec *camera) {
+    camera->focus = read_view(section, &camera->to_world);
+    double half_width;
+    if (camera->orthographic) {
+        half_width = read_number(section, "width", POSITIVE, REQUIRED) / 2;
+    } else {
+        half_width = tan(read_number(section, "fov", (Range){0, 180, true}, REQUIRED) * M_PI / 360);
+        camera->aperture = read_number(section, "aperture", NOT_NEGATIVE, 0);
+        camera->focus = read_number(section, "focus", POSITIVE, camera->focus);
+    }
+    double half_height = half_width * image->height / image->width;
+    camera->window[0] = -half_width;
+    camera->window[1] = half_width;
+    camera->window[2] = -half_height;
+    camera->window[3] = half_height;
+}
+
 void read_camera(Section *root) {
     static const char *const TYPES[] = {"perspective", "orthographic", NULL};
     Description *job = root->reader->job;
@@ -31,19 +48,9 @@ void read_camera(Section *root) {
     camera->place = section.place;
     camera->medium = NO_MEDIUM;
     camera->orthographic = read_type(&section, TYPES, PERSPECTIVE) == ORTHOGRAPHIC;
-    camera->focus = read_view(&section, &camera->to_world);
-    double half_width;
-    if (camera->orthographic) {
-        half_width = read_number(&section, "width", POSITIVE, REQUIRED) / 2;
-    } else {
-        half_width = tan(read_number(&section, "fov", (Range){0, 180, true}, REQUIRED) * M_PI / 360);
-        camera->aperture = read_number(&section, "aperture", NOT_NEGATIVE, 0);
-        camera->focus = read_number(&section, "focus", POSITIVE, camera->focus);
-    }
-    double half_height = half_width * job->image.height / job->image.width;
-    camera->window[0] = -half_width;
-    camera->window[1] = half_width;
-    camera->window[2] = -half_height;
-    camera->window[3] = half_height;
+    if (job->pbrt_surfaces)
+        read_pbrt_camera(&section, camera);
+    else
+        read_frame(&section, &job->image, camera);
     section_close(&section);
 }

@@ -4,6 +4,7 @@
 #include "input/mesh.h"
 #include "input/picture.h"
 #include "input/schema/schema.h"
+#include "input/whole_file.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -33,12 +34,6 @@ static void *remembered(Reader *reader, const char *key, size_t size) {
     return *slot;
 }
 
-static const char *beside_job(Reader *reader, const char *name) {
-    const char *job = reader->job->path, *slash = strrchr(job, '/');
-    if (*name == '/' || !slash) return name;
-    return arena_print(reader->arena, "%.*s/%s", (int)(slash - job), job, name);
-}
-
 /* Returns 0 or an errno value. */
 static int hash_file(const char *path, uint64_t *hash) {
     FILE *stream = fopen(path, "rb");
@@ -56,7 +51,7 @@ static int hash_file(const char *path, uint64_t *hash) {
 
 static const File *find_file(Section *section, const Node *name) {
     Reader *reader = section->reader;
-    const char *path = beside_job(reader, name->text);
+    const char *path = path_beside(reader->arena, reader->job->path, name->text);
     struct stat status;
     int cause = stat(path, &status) ? errno : 0;
     if (!cause && !S_ISREG(status.st_mode)) {
@@ -118,12 +113,14 @@ static const void *embedded(Section *section, NodeKind kind) {
 
 const TriangleMesh *read_mesh_file(Section *section) {
     const TriangleMesh *mesh = embedded(section, NODE_MESH);
-    const File *file = mesh ? NULL : read_file(section);
-    if (!file) return mesh;
-    Loaded *loaded = loaded_as(section, file, "mesh");
+    if (mesh) return mesh;
+    bool patches = read_flag(section, "patches", false);
+    const File *file = read_file(section);
+    if (!file) return NULL;
+    Loaded *loaded = loaded_as(section, file, patches ? "patches" : "mesh");
     if (!loaded->tried) {
-        loaded->object = mesh =
-            mesh_read(file->path, file->place, section->reader->arena, section->reader->error);
+        loaded->object = mesh = (patches ? mesh_read_patches : mesh_read)(
+            file->path, file->place, section->reader->arena, section->reader->error);
         /* A glTF file may keep its vertices in other files. */
         if (mesh) loaded->hash = hash_mesh(file->hash, mesh);
     }
@@ -131,12 +128,15 @@ const TriangleMesh *read_mesh_file(Section *section) {
 }
 
 const Picture *read_picture_file(Section *section) {
+    bool has_gamma = section_value(section, "gamma", false);
+    double gamma =
+        has_gamma ? read_number(section, "gamma", (Range){0.1, 10, false}, REQUIRED) : PICTURE_SRGB;
     const File *file = read_file(section);
     if (!file) return NULL;
-    Loaded *loaded = loaded_as(section, file, "picture");
+    Loaded *loaded = loaded_as(section, file, arena_print(section->reader->arena, "picture %a", gamma));
     if (!loaded->tried)
-        loaded->object = picture_read(file->path, PICTURE_SRGB, file->place, section->reader->arena,
-                                      section->reader->error);
+        loaded->object =
+            picture_read(file->path, gamma, file->place, section->reader->arena, section->reader->error);
     loaded->hash = file->hash;
     return use_loaded(section, loaded);
 }

@@ -1,8 +1,18 @@
 #include "input/schema/schema.h"
 
+static void read_map(Section *section, LightSpec *light) {
+    static const char *const LAYOUTS[] = {"latitude_longitude", "octahedral", NULL};
+    light->map = read_picture_file(section);
+    light->layout = (MapLayout)read_choice(section, "layout", LAYOUTS, MAP_LATITUDE_LONGITUDE);
+    if (light->map && light->layout == MAP_OCTAHEDRAL && light->map->width != light->map->height)
+        section_fault(section, "file",
+                      "is %d x %d, but an octahedral map is square; pbrt's imgtool makeequiarea converts one",
+                      light->map->width, light->map->height);
+}
+
 static void read_environment(Section *section, LightSpec *light) {
     light->colour = read_colour(section, "radiance", NOT_NEGATIVE, 1);
-    if (section_value(section, "file", false)) light->map = read_picture_file(section);
+    if (section_value(section, "file", false)) read_map(section, light);
     light->to_world = read_transform(section);
 }
 

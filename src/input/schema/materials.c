@@ -7,17 +7,26 @@
 /* Single precision cannot hold a narrower lobe. */
 #define LEAST_ALPHA 1e-3
 
+static void read_image_texture(Section *section, TextureSpec *texture) {
+    static const char *const WRAPS[] = {"repeat", "clamp", "black", NULL};
+    texture->type = TEXTURE_IMAGE;
+    texture->picture = read_picture_file(section);
+    texture->colour = read_colour(section, "times", ANY_NUMBER, 1);
+    texture->other = read_colour(section, "plus", ANY_NUMBER, 0);
+    texture->wrap = (TextureWrap)read_choice(section, "wrap", WRAPS, WRAP_REPEAT);
+    texture->nearest = read_flag(section, "nearest", false);
+}
+
 static void read_texture(Section *section, TextureSpec *texture) {
     bool is_image = section_value(section, "file", false),
          is_checker = section_value(section, "checker", false);
     texture->uv_scale[0] = texture->uv_scale[1] = is_checker ? 8 : 1;
     read_channels(section, "scale", ANY_NUMBER, texture->uv_scale, 2);
+    read_channels(section, "offset", ANY_NUMBER, texture->uv_offset, 2);
     if (is_image == is_checker) {
         section_fault(section, NULL, "must be a colour, {file: PICTURE} or {checker: [COLOUR, COLOUR]}");
     } else if (is_image) {
-        texture->type = TEXTURE_IMAGE;
-        texture->picture = read_picture_file(section);
-        texture->colour = triple(1, 1, 1);
+        read_image_texture(section, texture);
     } else {
         Triple checks[2] = {0};
         read_colours(section, "checker", FRACTION, checks, 2);
@@ -67,6 +76,18 @@ static void read_metal(Section *section, MaterialSpec *material) {
     read_facets(section, material);
 }
 
+static void read_layered(Section *section, MaterialSpec *material) {
+    enum { MOST_LAYER_DEPTH = 10000 };
+    read_albedo(section, &material->albedo, 0.5);
+    material->ior = read_number(section, "ior", INDEX_OF_REFRACTION, 1.5);
+    material->multiscatter = false;
+    read_alpha(section, material);
+    material->layer.thickness = read_number(section, "thickness", NOT_NEGATIVE, 0.01);
+    material->layer.albedo = read_colour(section, "layer_albedo", FRACTION, 0);
+    material->layer.g = read_number(section, "g", (Range){-1, 1, true}, 0);
+    material->layer.max_depth = (int)read_whole(section, "max_depth", 0, MOST_LAYER_DEPTH, 10);
+}
+
 static void read_model(Section *section, MaterialSpec *material) {
     switch (material->type) {
     case MATERIAL_DIFFUSE:
@@ -87,7 +108,10 @@ static void read_model(Section *section, MaterialSpec *material) {
         material->ior = read_number(section, "ior", (Range){1, INDEX_OF_REFRACTION.high, false}, 1.5);
         read_alpha(section, material);
         break;
-    default:
+    case MATERIAL_LAYERED:
+        read_layered(section, material);
+        break;
+    case MATERIAL_NONE:
         break;
     }
 }
@@ -111,7 +135,8 @@ static int add_material(Section *section, const MaterialSpec *material, size_t f
 }
 
 int read_material(Section *shape) {
-    static const char *const TYPES[] = {"none", "diffuse", "mirror", "metal", "glass", "coated", NULL};
+    static const char *const TYPES[] = {"none",  "diffuse", "mirror",  "metal",
+                                        "glass", "coated",  "layered", NULL};
     size_t first_fact = shape->reader->job->fact_count;
     Section section = section_open(shape, "material", false);
     int type = read_type(&section, TYPES, MATERIAL_DIFFUSE);

@@ -14,6 +14,7 @@ bool schema_read(const Node *document, Description *job, KilnError *error) {
     Section root = section_root(&reader, document);
     read_image(&root);
     read_sampling(&root);
+    read_conventions(&root);
     read_camera(&root);
     read_lights(&root);
     read_shapes(&root);

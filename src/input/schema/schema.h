@@ -13,6 +13,7 @@ int64_t schema_passes_for_total(const Node *document, Arena *arena, KilnError *e
 /* Each reads its own key of the job. */
 void read_image(Section *root);
 void read_sampling(Section *root);
+void read_conventions(Section *root); /* with the media that pbrt's rules let shapes name */
 void read_camera(Section *root);
 void read_lights(Section *root);
 void read_shapes(Section *root);
@@ -22,6 +23,10 @@ void read_probes(Section *root);
 /* Each adds to the job's list, and returns the index there. */
 int read_material(Section *shape);
 int read_medium(Section *section);
+
+/* These take the place of the usual keys under pbrt's conventions. */
+void read_pbrt_camera(Section *section, CameraSpec *camera);
+void read_sides(Section *section, ShapeSpec *shape);
 
 Affine read_transform(Section *owner);
 /* The maps that place the standard sphere and box. */

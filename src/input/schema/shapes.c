@@ -34,6 +34,9 @@ static Affine read_plane(Section *section) {
 static void read_geometry(Section *section, ShapeSpec *shape) {
     static Affine (*const READERS[])(Section *) = {read_sphere, read_box, read_quad, read_disk, read_plane};
     if (shape->type == SHAPE_MESH) shape->mesh = read_mesh_file(section);
+    if (shape->type == SHAPE_DISK) shape->inner_radius = read_number(section, "hole", FRACTION, 0);
+    if (shape->inner_radius == 1) section_fault(section, "hole", "must be below 1, the whole of the radius");
+    shape->reversed = read_flag(section, "reversed", false);
     Affine own = shape->type == SHAPE_MESH ? affine_identity() : READERS[shape->type](section);
     shape->to_world = affine_then(own, read_transform(section));
 }
@@ -58,7 +61,10 @@ static void read_shape(Section *section, void *context) {
     shape.material = read_material(section);
     shape.emission = read_colour(section, "emission", NOT_NEGATIVE, 0);
     shape.two_sided = read_flag(section, "two_sided", false);
-    shape.interior = read_interior(section, shape.type);
+    if (job->pbrt_surfaces)
+        read_sides(section, &shape);
+    else
+        shape.interior = read_interior(section, shape.type);
     job->shapes = arena_grow(&job->arena, job->shapes, job->shape_count, sizeof shape);
     job->shapes[job->shape_count++] = shape;
 }
