@@ -19,6 +19,9 @@ typedef struct {
 extern const Command render_command;
 extern const Command check_command;
 extern const Command estimate_command;
+extern const Command merge_command;
+extern const Command info_command;
+extern const Command export_command;
 extern const Command validate_command;
 
 #endif

@@ -45,6 +45,9 @@ void result_drop_unfinished(Result *result);
 /* Moves the unfinished pass, which has all its items, into the statistics. */
 bool close_pass(Result *result, KilnError *error);
 
+/* Adds the whole passes of a result of the same job. */
+bool result_join(Result *result, const Result *other, KilnError *error);
+
 /* Adds a line to the error for each way in which `other` cannot share a result with `job`. */
 bool jobs_match(const ResultJob *job, const ResultJob *other, KilnError *error);
 

@@ -1,0 +1,170 @@
+/* What kiln info prints. */
+#include "result/file.h"
+#include "result/statistics.h"
+
+#include <inttypes.h>
+#include <kiln/result.h>
+#include <math.h>
+#include <string.h>
+
+static void print_lines(FILE *stream, const char *label, const char *text) {
+    for (; *text; label = "") {
+        int length = (int)strcspn(text, "\n");
+        fprintf(stream, "%-11s %.*s\n", label, length, text);
+        text += length + (text[length] != 0);
+    }
+}
+
+void kiln_result_print_summary(const KilnResult *result, FILE *stream) {
+    result_print_summary(result, stream);
+}
+
+void kiln_result_print(const KilnResult *result, FILE *stream) {
+    const ResultJob *job = &result->job;
+    fprintf(stream, "image       %d x %d%s\n", job->width, job->height,
+            job->keep_passes ? ", with each pass's image" : "");
+    result_print_summary(result, stream);
+    fprintf(stream, "samples     %.4g in %.4g core-seconds, with seed %" PRIu64 " from pass %" PRId64 "\n",
+            (double)result_samples(result), result_seconds(result), job->seed, job->first_pass);
+    print_lines(stream, "inputs", result->inputs);
+    print_lines(stream, "history", result->history);
+}
+
+/* Prints one member to a line, so that scripts can use grep. */
+typedef struct {
+    FILE *stream;
+    int depth;
+    bool empty; /* the innermost object, so far */
+} Json;
+
+static void print_string(FILE *stream, const char *text) {
+    fputc('"', stream);
+    for (; *text; text++) {
+        unsigned char byte = (unsigned char)*text;
+        if (byte == '\n')
+            fputs("\\n", stream);
+        else if (byte < ' ')
+            fprintf(stream, "\\u%04x", byte);
+        else
+            fprintf(stream, byte == '"' || byte == '\\' ? "\\%c" : "%c", byte);
+    }
+    fputc('"', stream);
+}
+
+static void print_real(FILE *stream, double value) {
+    if (isfinite(value))
+        fprintf(stream, "%.17g", value);
+    else
+        fputs("null", stream);
+}
+
+/* Starts a member, and returns the stream for its value. */
+static FILE *member(Json *json, const char *key) {
+    fprintf(json->stream, "%s\n%*s", json->empty ? "" : ",", 2 * json->depth, "");
+    print_string(json->stream, key);
+    fputs(": ", json->stream);
+    json->empty = false;
+    return json->stream;
+}
+
+static void open_object(Json *json, const char *key) {
+    fputc('{', key ? member(json, key) : json->stream);
+    json->depth++;
+    json->empty = true;
+}
+
+static void close_object(Json *json) {
+    json->depth--;
+    if (!json->empty) fprintf(json->stream, "\n%*s", 2 * json->depth, "");
+    fputc('}', json->stream);
+    json->empty = false;
+}
+
+static void put_count(Json *json, const char *key, int64_t value) {
+    fprintf(member(json, key), "%" PRId64, value);
+}
+static void put_real(Json *json, const char *key, double value) { print_real(member(json, key), value); }
+static void put_text(Json *json, const char *key, const char *text) { print_string(member(json, key), text); }
+
+static void put_colour(Json *json, const char *key, const double *colour) {
+    FILE *stream = member(json, key);
+    for (int c = 0; c < 3; c++) {
+        fputs(c ? ", " : "[", stream);
+        print_real(stream, colour[c]);
+    }
+    fputc(']', stream);
+}
+
+static void put_estimate(Json *json, KilnColour colour) {
+    put_colour(json, "mean", colour.mean);
+    put_colour(json, "stderr", colour.standard_error);
+}
+
+static void put_probes(Json *json, const Result *result) {
+    open_object(json, "probes");
+    for (size_t i = 0; i < result->job.probe_count; i++) {
+        KilnProbe probe = kiln_result_probe(result, i);
+        open_object(json, probe.name);
+        put_estimate(json, probe.value);
+        if (probe.has_expect) {
+            put_colour(json, "expect", probe.expect);
+            put_colour(json, "tolerance", probe.tolerance);
+            put_count(json, "passed", probe.passed);
+        }
+        close_object(json);
+    }
+    close_object(json);
+}
+
+static void put_progress(Json *json, const Result *result) {
+    put_count(json, "complete", result->complete);
+    put_count(json, "passes", result->passes);
+    put_count(json, "unfinished_items", result->unfinished.items);
+    put_count(json, "spp_per_pass", result->job.spp_per_pass);
+    fprintf(member(json, "seed"), "%" PRIu64, result->job.seed);
+    put_count(json, "first_pass", result->job.first_pass);
+    put_count(json, "samples", result_samples(result));
+    put_real(json, "seconds", result_seconds(result));
+}
+
+static void put_statistics(Json *json, const Result *result) {
+    put_estimate(json, kiln_result_info(result).image);
+    put_real(json, "error", result_error(result));
+    put_real(json, "target_error", result->job.target_error);
+    Trust trust = result_trust(result);
+    put_count(json, "trusted", trust.trusted);
+    put_count(json, "noisy_pixels", trust.noisy_pixels);
+    put_count(json, "untrusted_pixels", trust.untrusted_pixels);
+    put_count(json, "nonfinite", result->nonfinite.count);
+}
+
+static void put_provenance(Json *json, const Result *result) {
+    const Provenance *run = &result->provenance;
+    put_text(json, "version", result->version);
+    put_text(json, "device", run->device);
+    put_count(json, "mixed_devices", result->mixed_devices);
+    put_count(json, "ranks", run->ranks);
+    put_count(json, "threads", run->threads);
+    put_text(json, "slurm_job", run->slurm_job);
+    put_real(json, "setup_seconds", run->setup_seconds);
+    put_real(json, "wall_seconds", run->wall_seconds);
+    put_real(json, "cpu_seconds", run->cpu_seconds);
+    put_text(json, "inputs", result->inputs);
+    put_text(json, "history", result->history);
+}
+
+void kiln_result_print_json(const KilnResult *result, FILE *stream) {
+    Json json = {.stream = stream};
+    open_object(&json, NULL);
+    put_count(&json, "format_version", RESULT_FORMAT);
+    put_count(&json, "width", result->job.width);
+    put_count(&json, "height", result->job.height);
+    put_progress(&json, result);
+    put_statistics(&json, result);
+    put_probes(&json, result);
+    put_count(&json, "keep_passes", result->job.keep_passes);
+    put_count(&json, "omit_point_caustics", result->job.omit_point_caustics);
+    put_provenance(&json, result);
+    close_object(&json);
+    fputc('\n', stream);
+}
