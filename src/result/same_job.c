@@ -16,8 +16,8 @@ static bool facts_match(const ResultJob *job, const ResultJob *other, KilnError 
     for (size_t i = 0, j = 0; i < job->fact_count || j < other->fact_count;) {
         int order = compare_keys(job, i, other, j);
         const char *key = order <= 0 ? job->facts[i].key : other->facts[j].key;
-        const char *was = order <= 0 ? job->facts[i++].value : "not given";
-        const char *is = order >= 0 ? other->facts[j++].value : "not given";
+        const char *was = order <= 0 ? job->facts[i++].value : "left out";
+        const char *is = order >= 0 ? other->facts[j++].value : "left out";
         if ((order || strcmp(was, is)) && ++changes <= MOST_FACTS_NAMED)
             fail(error, KILN_BAD_INPUT, "  %s: %.200s, not %.200s", key, was, is);
     }
