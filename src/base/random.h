@@ -25,11 +25,25 @@ KILN_FN Random random_child(Random parent, Bits label) {
     return child;
 }
 
+KILN_FN Random random_skip(Random random, Bits count) {
+    random.counter += count * 0x9e3779b9u;
+    return random;
+}
+
 KILN_FN Bits random_bits(Random *random) {
-    Bits x = random->counter += 0x9e3779b9u;
+    *random = random_skip(*random, splat_bits(1));
+    Bits x = random->counter;
     x = (x ^ x >> 16) * 0x85ebca6bu + random->key;
     x = (x ^ x >> 13) * 0xc2b2ae35u;
     return x ^ x >> 16;
+}
+
+/* A new stream, for a ray that parts from this one. */
+KILN_FN Random random_fork(Random *random) {
+    Random fork;
+    fork.counter = random_bits(random);
+    fork.key = random_bits(random);
+    return fork;
 }
 
 /* From 0 to BELOW_ONE. */

@@ -15,6 +15,7 @@ typedef struct {
     Lights lights;
     Media media;
     int32_t max_bounces;
+    int32_t one_sun; /* the only distant light to connect to is a small sun */
 } Scene;
 
 #endif

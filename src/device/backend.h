@@ -1,0 +1,25 @@
+/* What the processor and the GPU have in common: they trace tasks. */
+#ifndef KILN_DEVICE_BACKEND_H
+#define KILN_DEVICE_BACKEND_H
+
+#include "device/device.h"
+#include "transport/wavefront/task.h"
+
+typedef struct Backend Backend;
+
+struct Backend {
+    char name[128];
+    int feeders;
+    size_t batch;
+    /* Fills in each result's sums, counts and seconds, and its outcome. False only if the device failed. */
+    bool (*trace)(Backend *backend, int feeder, const Task *tasks, WorkResult *const *results,
+                  TraceOutcome *outcomes, size_t count, KilnError *error);
+    /* A copy of the plan's shares that tasks can point to, or NULL. */
+    const float *(*keep_shares)(Backend *backend, const float *shares, size_t count, KilnError *error);
+    void (*close)(Backend *backend);
+};
+
+Backend *cpu_open(const BuiltScene *scene, DeviceOptions options);
+Backend *cuda_open(const BuiltScene *scene, DeviceOptions options, KilnError *error);
+
+#endif

@@ -1,0 +1,80 @@
+#include "device/device.h"
+
+#include "device/shares.h"
+#include "device/tasks.h"
+
+struct Device {
+    Arena arena;
+    Backend *backend;
+    const Description *description;
+    Tiling tiling;
+    SamplePlan plan;
+    bool unplanned; /* cancelled during the trial */
+};
+
+/* The plan is fixed for the whole job, so passes stay independent and alike. */
+static bool plan_samples(Device *device, KilnError *error) {
+    const Tiling *tiling = &device->tiling;
+    if (!device->description->sampling.adaptive || tiling->spp_per_pass < 4 || tiling->width * tiling->height == 1)
+        return true;
+    Arena arena = {0};
+    Trial trial;
+    bool ok = run_trial(device->backend, device->description->path, tiling, &arena, &trial, error);
+    if (ok && trial.blocks) {
+        const float *shares = share_samples(&trial, tiling->spp_per_pass, &arena);
+        size_t count = (size_t)trial.across * (size_t)trial.down;
+        device->plan = (SamplePlan){device->backend->keep_shares(device->backend, shares, count, error),
+                                    trial.shift, trial.across};
+        ok = device->plan.shares != NULL;
+    }
+    device->unplanned = ok && !trial.blocks;
+    arena_free(&arena);
+    return ok;
+}
+
+Device *device_open(const Description *description, const BuiltScene *scene, DeviceOptions options,
+                    KilnError *error) {
+    static const atomic_int never;
+    if (!options.cancel) options.cancel = &never;
+    Backend *backend = options.cuda ? cuda_open(scene, options, error) : cpu_open(scene, options);
+    if (!backend) return NULL;
+    const int *crop = description->image.crop;
+    Arena arena = {0};
+    Device *device = arena_take(&arena, 1, sizeof *device);
+    *device = (Device){.arena = arena,
+                       .backend = backend,
+                       .description = description,
+                       .tiling = tiling_of(crop[2] - crop[0], crop[3] - crop[1], description->sampling.spp_per_pass)};
+    if (plan_samples(device, error)) return device;
+    device_close(device);
+    return NULL;
+}
+
+void device_close(Device *device) {
+    if (!device) return;
+    device->backend->close(device->backend);
+    Arena arena = device->arena;
+    arena_free(&arena);
+}
+
+const char *device_name(const Device *device) { return device->backend->name; }
+int device_feeders(const Device *device) { return device->backend->feeders; }
+size_t device_batch(const Device *device) { return device->backend->batch; }
+
+bool device_trace(Device *device, int feeder, const WorkItem *items, WorkResult *const *results, size_t count,
+                  KilnError *error) {
+    if (device->unplanned) {
+        for (size_t i = 0; i < count; i++) results[i]->finished = false;
+        return true;
+    }
+    Arena arena = {0};
+    Task *tasks = arena_take(&arena, count, sizeof *tasks);
+    for (size_t i = 0; i < count; i++) {
+        tasks[i] = task_of(&device->tiling, items[i]);
+        tasks[i].weight *= device->description->image.scale;
+        tasks[i].plan = device->plan;
+    }
+    bool ok = trace_tasks(device->backend, feeder, device->description->path, tasks, results, count, error);
+    arena_free(&arena);
+    return ok;
+}

@@ -1,0 +1,52 @@
+#include "device/tasks.h"
+
+/* SplitMix64's finaliser: a bijection, so one seed's passes all get different streams. */
+static uint64_t mix64(uint64_t x) {
+    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9u;
+    x = (x ^ x >> 27) * 0x94d049bb133111ebu;
+    return x ^ x >> 31;
+}
+
+Task task_of(const Tiling *tiling, WorkItem item) {
+    uint64_t stream = mix64(mix64(item.seed + 0x9e3779b97f4a7c15u) + (uint64_t)item.pass);
+    int spp = (int)(slice_start(tiling, item.slice + 1) - slice_start(tiling, item.slice));
+    return (Task){.stream = {(uint32_t)stream, (uint32_t)(stream >> 32)},
+                  .tile = tile_of(tiling, item.tile),
+                  .image_width = tiling->width,
+                  .slice = (uint32_t)item.slice,
+                  .slice_spp = spp,
+                  .full_slice_spp = (int)slice_start(tiling, 1),
+                  .weight = (double)spp / (double)tiling->spp_per_pass};
+}
+
+static int rows_in_use(const WorkResult *result) {
+    int rows = BOUNCE_ROWS;
+    for (; rows > 0; rows--) {
+        const double *row = result->bounces[rows - 1];
+        if (row[0] != 0 || row[1] != 0 || row[2] != 0) break;
+    }
+    return rows;
+}
+
+static bool conclude(TraceOutcome outcome, const char *job, WorkResult *result, KilnError *error) {
+    Place place = {job, 0};
+    if (outcome == TRACE_ENDLESS)
+        return refuse(error, place,
+                      "light is trapped: a path bounces without end in a closed space that absorbs nothing, so "
+                      "the scene has no finite answer; lower an albedo below 1, or set sampling.max_bounces");
+    if (outcome == TRACE_TOO_NESTED)
+        return refuse(error, place, "more than %d shapes with an interior overlap at one point", MAX_REGIONS);
+    result->finished = outcome == TRACE_FINISHED;
+    result->bounce_rows = result->finished ? rows_in_use(result) : 0;
+    return true;
+}
+
+bool trace_tasks(Backend *backend, int feeder, const char *job, const Task *tasks, WorkResult *const *results,
+                 size_t count, KilnError *error) {
+    Arena arena = {0};
+    TraceOutcome *outcomes = arena_take(&arena, count, sizeof *outcomes);
+    bool ok = backend->trace(backend, feeder, tasks, results, outcomes, count, error);
+    for (size_t i = 0; ok && i < count; i++) ok = conclude(outcomes[i], job, results[i], error);
+    arena_free(&arena);
+    return ok;
+}

@@ -1,0 +1,13 @@
+/* Between work items and the tasks that transport traces. */
+#ifndef KILN_DEVICE_TASKS_H
+#define KILN_DEVICE_TASKS_H
+
+#include "device/backend.h"
+
+Task task_of(const Tiling *tiling, WorkItem item);
+
+/* Traces tasks and completes their results. False if the device failed or the scene has no answer. */
+bool trace_tasks(Backend *backend, int feeder, const char *job, const Task *tasks, WorkResult *const *results,
+                 size_t count, KilnError *error);
+
+#endif

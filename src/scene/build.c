@@ -1,0 +1,62 @@
+#include "scene/build.h"
+
+#include "scene/camera.h"
+#include "scene/geometry/build.h"
+#include "scene/lights/build.h"
+#include "scene/materials/build.h"
+#include "scene/media/build.h"
+
+/* A point of a shape or volume: the image of its own origin, or of a mesh's first vertex. */
+static Triple anchor_of(const Description *description, size_t index) {
+    if (index >= description->shape_count) {
+        const VolumeSpec *volume = &description->volumes[index - description->shape_count];
+        return affine_point(volume->to_world, volume->ball_count ? volume->balls->center : triple(0, 0, 0));
+    }
+    const ShapeSpec *shape = &description->shapes[index];
+    const float *vertex = shape->mesh && shape->mesh->vertex_count ? shape->mesh->positions : (float[3]){0};
+    return affine_point(shape->to_world, triple(vertex[0], vertex[1], vertex[2]));
+}
+
+/* Single precision is finest near the origin, so that goes where the camera is looking: on its axis, level
+ * with the nearest object. */
+static Triple choose_origin(const Description *description) {
+    Triple eye = affine_column(description->camera.to_world, 3);
+    Triple ahead = triple_unit(affine_column(description->camera.to_world, 2));
+    double nearest = INFINITY, depth = 0;
+    for (size_t i = 0; i < description->shape_count + description->volume_count; i++) {
+        Triple offset = triple_sub(anchor_of(description, i), eye);
+        if (triple_length(offset) >= nearest) continue;
+        nearest = triple_length(offset);
+        depth = fmax(0, triple_dot(offset, ahead));
+    }
+    return triple_add(eye, triple_scale(ahead, depth));
+}
+
+static bool has_one_sun(const Description *description, const Scene *scene) {
+    const double small_angle = 5; /* degrees */
+    for (size_t i = 0; i < description->light_count; i++) {
+        const LightSpec *light = &description->lights[i];
+        if (light->map || (light->type == LIGHT_SUN && light->angle > small_angle)) return false;
+    }
+    return scene->lights.distant_count == 1;
+}
+
+bool scene_build(const Description *description, BuildOptions options, BuiltScene *built, KilnError *error) {
+    *built = (BuiltScene){.tables.origin = choose_origin(description)};
+    Tables *tables = &built->tables;
+    Scene *scene = built->scene = arena_take(&tables->arena, 1, sizeof *scene);
+    scene->camera = build_camera(&description->camera, &description->image, tables);
+    scene->max_bounces = description->sampling.max_bounces;
+    if (!build_materials(description, tables, scene, error) ||
+        !build_geometry(description, options, tables, scene, error) ||
+        !build_lights(description, tables, scene, error) || !build_media(description, options, tables, scene, error))
+        return false;
+    scene->one_sun = has_one_sun(description, scene);
+    return true;
+}
+
+void scene_free(BuiltScene *built) {
+    if (built->scene) free_geometry(built->scene);
+    tables_free(&built->tables);
+    built->scene = NULL;
+}

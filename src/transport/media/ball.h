@@ -1,0 +1,47 @@
+/* One metaball. Along a ray its density is (c - v s^2)^3, at a distance s from the closest approach. */
+#ifndef KILN_TRANSPORT_MEDIA_BALL_H
+#define KILN_TRANSPORT_MEDIA_BALL_H
+
+#include "transport/media/extent.h"
+#include "transport/media/track.h"
+
+KILN_FN Floats ball_density(Approach a, Floats s) {
+    Floats base = positive_part(a.clearance - a.speed2 * s * s);
+    return base * base * base;
+}
+
+/* The integral of the density from 0 to s. */
+KILN_FN Floats ball_mass(Approach a, Floats s) {
+    Floats c = a.clearance, w = a.speed2 * s * s;
+    return s * (c * c * (c - w) + w * w * (0.6f * c - w * (1.0f / 7)));
+}
+
+/* Returns the lanes that collide, whose length is cut short. */
+KILN_STAGE Mask cross_ball(const Media *media, FlightMode mode, Rgb sigma_t, Approach a, Span span, Ray *ray,
+                           Track *track, Mask active) {
+    Floats s = span.enter - a.distance, end = span.leave - a.distance;
+    if (mode == ATTENUATE) {
+        Floats mass = positive_part(ball_mass(a, end) - ball_mass(a, s));
+        ray->weight = pick3(active, mul(ray->weight, transmittance(media, sigma_t, mass)), ray->weight);
+        return mask_if(false);
+    }
+    /* Null tracking in stretches, each under its own majorant: shorter ones the thicker the ball is. */
+    Floats strongest = largest(sigma_t), radius = 1.0f / square_root(a.speed2);
+    Floats stretch = radius * clamp(2.0f / square_root(strongest * radius), 1.0f / 64, 2);
+    Mask collided = mask_if(false);
+    while (any(active)) {
+        Floats stop = minimum(s + stretch, end);
+        Floats majorant = ball_density(a, minimum(positive_part(s), stop));
+        Floats rate = majorant * strongest, whole = rate * (stop - s);
+        Mask tentative = active & (track->depth < whole);
+        s = pick(active, pick(tentative, s + track->depth / rate, stop), s);
+        track->depth = pick(active, track->depth - whole, track->depth);
+        renew_depth(track, ray, tentative);
+        collided |= tentative_collision(media, mode, sigma_t, ball_density(a, s) / majorant, ray, tentative);
+        active = and_not(active, collided) & (s < end);
+    }
+    ray->length = pick(collided, positive_part(a.distance + s), ray->length);
+    return collided;
+}
+
+#endif

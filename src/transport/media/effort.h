@@ -1,0 +1,59 @@
+/* Where effort goes inside a medium. These choices change the noise and the time, never the mean. */
+#ifndef KILN_TRANSPORT_MEDIA_EFFORT_H
+#define KILN_TRANSPORT_MEDIA_EFFORT_H
+
+#include "transport/media/track.h"
+#include "transport/scene.h"
+
+#define BRANCH_RATE 0.3f       /* q in full light */
+#define BRANCH_GROWTH 0.7f     /* r */
+#define BRANCH_WORTH 0.0f      /* a branch that promises less than this may be dropped */
+#define CONNECTION_WORTH 0.02f /* the same for a connection, as a share of the light's irradiance */
+#define LEAST_CHANCE 0.002f    /* of a connection, however dark the guide says it is */
+#define VISIT_RATE 2.0f
+#define GLIMMER_POWER 0.25f
+#define LEAST_WEIGHT 0.3f      /* a path lighter than this share of its target weight plays roulette */
+#define SPLIT_WEIGHT 1.9f
+#define SHALLOW_DEPTH 1e9f     /* the optical depth, in transport mean free paths, above which weights are 1 */
+
+/* 2^x within 6%, for x from -126 to 127. */
+KILN_FN Floats rough_power_of_two(Floats x) { return floats_of_bits((Bits)to_ints((x + 127.0f) * 0x1p23f)); }
+
+/* About the fourth root of the transmittance toward the distant lights. */
+KILN_FN Floats glimmer(Ints guide) { return rough_power_of_two(guide_shade(guide) * (-GLIMMER_POWER * 1.442695f)); }
+
+/* q: how many branches start at a vertex, on average. */
+KILN_FN Floats branch_rate(const Scene *scene, Ints guide) {
+    return scene->lights.distant_count && scene->media.guide_g > 0 ? BRANCH_RATE * glimmer(guide) : splat(0);
+}
+
+/* The chance that a vertex is looked at for connections and branches at all. */
+KILN_FN Floats visit_chance(const Scene *scene, Ints guide, Ints bounces) {
+    if (scene->lights.local_count) return splat(1);
+    return pick(bounces == 1, splat(1), clamp(VISIT_RATE * glimmer(guide), LEAST_CHANCE, 1));
+}
+
+/* The chance of tracing a connection to a distant light that would bring `promise` of its irradiance. */
+KILN_FN Floats connection_chance(Floats promise, Ints guide, Ints bounces) {
+    Floats expected = promise * rough_power_of_two(guide_shade(guide) * -1.442695f);
+    return pick(bounces == 1, splat(1), clamp(expected * (1 / CONNECTION_WORTH), LEAST_CHANCE, 1));
+}
+
+/* The weight that a path should have. Deep in a cloud, steps are many and each changes the outcome little,
+ * so a few heavy paths do; they are split again on their way out. */
+KILN_FN Floats target_weight(const Scene *scene, Ints guide) {
+    if (!scene->lights.distant_count) return splat(1);
+    Floats depth = rough_power_of_two(to_floats(guide & 255) * 0.125f) * (1 - scene->media.guide_g);
+    return maximum(depth * (1 / SHALLOW_DEPTH), splat(1));
+}
+
+/* Unbiased roulette: returns the survivors, which carry the weight of the others. */
+KILN_FN Mask survive(Ray *ray, Floats chance, Mask active) {
+    Mask at_risk = active & (chance < 1.0f);
+    if (!any(at_risk)) return active;
+    Mask lost = at_risk & (uniform(&ray->random) >= chance);
+    ray->weight = scale(ray->weight, pick(and_not(at_risk, lost), 1.0f / chance, splat(1)));
+    return and_not(active, lost);
+}
+
+#endif

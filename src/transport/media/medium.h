@@ -1,0 +1,93 @@
+/* What a medium does to light: free flights, tentative collisions, and its values at a real one. */
+#ifndef KILN_TRANSPORT_MEDIA_MEDIUM_H
+#define KILN_TRANSPORT_MEDIA_MEDIUM_H
+
+#include "transport/media/phase.h"
+#include "transport/media/types.h"
+#include "transport/path.h"
+
+/* A path stops at a collision. A shadow ray goes through, and loses weight instead. */
+typedef enum { COLLIDE, ATTENUATE } FlightMode;
+
+typedef struct {
+    Rgb albedo, glow;
+    Phase phase;
+} Scatterer;
+
+KILN_FN Scatterer scatterer_of(const Media *media, Ints medium, Mask active) {
+    Scatterer s;
+    int32_t common = media->medium_count > 1 && any(active) ? first_value(medium, active) : 0;
+    if (media->medium_count == 1 || !any(active & (medium != common))) {
+        const Medium *m = media->table + common;
+        s.albedo = splat3(m->albedo), s.glow = splat3(m->glow);
+        s.phase.g1 = splat(m->g1), s.phase.g2 = splat(m->g2), s.phase.weight = splat(m->weight);
+        return s;
+    }
+    s.albedo = GATHER_FIELD3(media->table, albedo, medium, active);
+    s.glow = GATHER_FIELD3(media->table, glow, medium, active);
+    s.phase.g1 = GATHER_FIELD(media->table, g1, medium, active);
+    s.phase.g2 = GATHER_FIELD(media->table, g2, medium, active);
+    s.phase.weight = GATHER_FIELD(media->table, weight, medium, active);
+    return s;
+}
+
+/* The optical depth at which a flight ends. */
+KILN_FN Floats free_depth(Floats u) { return -logarithm(1.0f - u); }
+
+KILN_FN Rgb transmittance(const Media *media, Rgb sigma_t, Floats mass) {
+    if (!media->coloured) return grey(exponential(-sigma_t.x * mass));
+    return vec3(exponential(-sigma_t.x * mass), exponential(-sigma_t.y * mass), exponential(-sigma_t.z * mass));
+}
+
+/* An outcome whose chance differs between channels is drawn with the chances averaged by the ray's weights.
+ * Each channel then takes its own chance over that average, so the weights keep their sum and stay bounded
+ * (Kutz et al., "Spectral and decomposition tracking", 2017). */
+KILN_FN void weigh_outcome(Ray *ray, Rgb chance, Mask active) {
+    Floats drawn = dot(ray->weight, chance);
+    Rgb weighed = scale(mul(ray->weight, chance), total(ray->weight) / drawn);
+    ray->weight = pick3(active & (drawn > 0.0f), weighed, ray->weight);
+}
+
+/* A tentative collision at which the density is `filled` of its majorant. Returns the real ones. */
+KILN_FN Mask tentative_collision(const Media *media, FlightMode mode, Rgb sigma_t, Floats filled, Ray *ray,
+                                 Mask active) {
+    Rgb real = media->coloured ? scale(sigma_t, filled / largest(sigma_t)) : grey(filled);
+    Rgb null = sub(grey(splat(1)), real);
+    if (mode == ATTENUATE) {
+        ray->weight = pick3(active, mul(ray->weight, null), ray->weight);
+        return mask_if(false);
+    }
+    Floats u = uniform(&ray->random);
+    if (!media->coloured) return active & (u < filled);
+    Mask collided = active & (u * total(ray->weight) < dot(ray->weight, real));
+    weigh_outcome(ray, pick3(collided, real, null), active);
+    return collided;
+}
+
+/* Crosses density 1 from `enter` to `leave`, with `*depth` left to fly. Returns the lanes that collide, whose
+ * length is cut short. */
+KILN_FN Mask cross_uniform(const Media *media, FlightMode mode, Rgb sigma_t, Floats enter, Floats leave, Ray *ray,
+                           Floats *depth, Mask active) {
+    if (mode == ATTENUATE) {
+        ray->weight = pick3(active, mul(ray->weight, transmittance(media, sigma_t, leave - enter)), ray->weight);
+        return mask_if(false);
+    }
+    Floats rate = sigma_t.x;
+    if (media->coloured) {
+        Floats channel = uniform(&ray->random) * total(ray->weight);
+        rate = pick(channel < ray->weight.x + ray->weight.y, sigma_t.y, sigma_t.z);
+        rate = pick(channel < ray->weight.x, sigma_t.x, rate);
+    }
+    Floats whole = rate * (leave - enter);
+    Mask collided = active & (*depth < whole);
+    Floats flown = pick(collided, *depth / rate, leave - enter);
+    if (media->coloured) {
+        Rgb survival = transmittance(media, sigma_t, flown);
+        weigh_outcome(ray, pick3(collided, mul(survival, sigma_t), survival), active);
+    }
+    ray->length = pick(collided, enter + flown, ray->length);
+    *depth = pick(active, *depth - whole, *depth);
+    return collided;
+}
+
+#endif

@@ -1,0 +1,94 @@
+/* Takes a flight through the medium that it starts in, and finds the volumes along it. */
+#ifndef KILN_TRANSPORT_MEDIA_VOLUMES_H
+#define KILN_TRANSPORT_MEDIA_VOLUMES_H
+
+#include "transport/geometry/regions.h"
+#include "transport/media/ball.h"
+#include "transport/media/grid_step.h"
+#include "transport/scene.h"
+
+KILN_STAGE void cross_interior(const Scene *scene, FlightMode mode, Ray *ray, const Regions *regions,
+                               Track *track, Mask active) {
+    const Media *media = &scene->media;
+    Ints medium = regions_medium(&scene->geometry, regions, active);
+    active &= medium >= 0;
+    if (!any(active)) return;
+    Rgb sigma_t = GATHER_FIELD3(media->table, sigma_t, medium, active);
+    if (mode == COLLIDE && media->node_count == 0) {
+        /* Nothing can cut this flight short, so a medium that only absorbs needs no random collision. */
+        Scatterer scatterer = scatterer_of(media, medium, active);
+        Mask absorbing = active & (largest(add(scatterer.albedo, scatterer.glow)) == 0.0f);
+        if (any(absorbing)) cross_uniform(media, ATTENUATE, sigma_t, splat(0), ray->length, ray, NULL, absorbing);
+        active = and_not(active, absorbing);
+    }
+    Mask collided = cross_uniform(media, mode, sigma_t, splat(0), ray->length, ray, &track->depth, active);
+    record_collision(track, medium, splat_int(0), collided);
+    renew_depth(track, ray, collided);
+}
+
+/* The optical depth from a point of a volume toward the sun, where one direction can stand for all light. */
+KILN_FN Ints analytic_guide(const Scene *scene, const Volume *volume, Rgb sigma_t, Vec3 at) {
+    if (!scene->one_sun) return splat_int(0);
+    Vec3 heading = transform_vector(&volume->to_local, splat3(scene->lights.main_direction));
+    Span span = clip_uniform(span_to(splat(FAR)), volume->type, at, heading);
+    if (volume->type != DENSITY_BALL) return guide_of_shade(smallest(sigma_t) * (span.leave - span.enter));
+    Approach a = closest_approach(at, heading);
+    Floats mass = ball_mass(a, span.leave - a.distance) - ball_mass(a, span.enter - a.distance);
+    return guide_of_shade(smallest(sigma_t) * mass);
+}
+
+/* Every volume but a grid is crossed in one go. */
+KILN_STAGE void cross_analytic(const Scene *scene, FlightMode mode, const Volume *volume, Vec3 from,
+                               Vec3 heading, Ray *ray, Track *track, Mask active) {
+    const Media *media = &scene->media;
+    Span span = clip_uniform(span_to(ray->length), volume->type, from, heading);
+    active &= span.enter < span.leave;
+    if (!any(active)) return;
+    Rgb sigma_t = splat3(media->table[volume->medium].sigma_t);
+    Mask collided =
+        volume->type == DENSITY_BALL
+            ? cross_ball(media, mode, sigma_t, closest_approach(from, heading), span, ray, track, active)
+            : cross_uniform(media, mode, sigma_t, span.enter, span.leave, ray, &track->depth, active);
+    if (!any(collided)) return;
+    Ints guide = analytic_guide(scene, volume, sigma_t, along(from, heading, ray->length));
+    record_collision(track, splat_int(volume->medium), guide, collided);
+    renew_depth(track, ray, collided);
+}
+
+KILN_FN void meet_volume(const Scene *scene, FlightMode mode, int index, Ray *ray, const Regions *regions,
+                         Track *track, Mask active) {
+    const Volume *volume = scene->media.volumes + index;
+    if (volume->confined) {
+        if (!scene->geometry.region_depth) return;
+        active &= regions_medium(&scene->geometry, regions, active) == volume->medium;
+    }
+    Vec3 from = transform_point(&volume->to_local, ray->origin);
+    Vec3 heading = transform_vector(&volume->to_local, ray->direction);
+    if (volume->type == DENSITY_GRID)
+        enter_grid(&volume->grid, index, from, heading, ray->length, track, active);
+    else
+        cross_analytic(scene, mode, volume, from, heading, ray, track, active);
+}
+
+/* Walks the volume tree until each lane is in a grid or has seen every volume. */
+KILN_FN void seek_volumes(const Scene *scene, FlightMode mode, Ray *ray, const Regions *regions, Track *track,
+                          Mask active) {
+    const Media *media = &scene->media;
+    for (;;) {
+        active &= (track->grid == NO_VOLUME) & (track->node < media->node_count);
+        if (!any(active)) return;
+        int index = media->node_count == 1 ? 0 : lowest_value(pick_int(active, track->node, splat_int(INT32_MAX)));
+        const VolumeNode *node = media->nodes + index;
+        Mask here = active & (track->node == index), entered = here;
+        if (node->volume >= 0) {
+            meet_volume(scene, mode, node->volume, ray, regions, track, here);
+        } else {
+            Span span = clip_box(span_to(ray->length), ray->origin, ray->direction, node->low, node->high);
+            entered &= span.enter <= span.leave;
+        }
+        Ints next = pick_int(entered, splat_int(index + 1), splat_int(node->skip));
+        track->node = pick_int(here, next, track->node);
+    }
+}
+
+#endif

@@ -1,0 +1,91 @@
+/* Starts paths at the camera. The samples of a work item are numbered pixel by pixel. */
+#ifndef KILN_TRANSPORT_WAVEFRONT_CAMERA_STAGE_H
+#define KILN_TRANSPORT_WAVEFRONT_CAMERA_STAGE_H
+
+#include "transport/camera.h"
+#include "transport/geometry/regions.h"
+#include "transport/wavefront/tracer.h"
+
+KILN_FN int samples_for(const Task *task, int pixel, int spp) {
+    const SamplePlan *plan = &task->plan;
+    if (!plan->shares) return spp;
+    int x = task->tile.x + pixel % task->tile.width, y = task->tile.y + pixel / task->tile.width;
+    int count = (int)((float)spp * plan->shares[(y >> plan->shift) * plan->across + (x >> plan->shift)] + 0.5f);
+    return count > 1 ? count : 1;
+}
+
+KILN_FN void count_samples(Tracer *tracer) {
+    const Task *task = tracer->task;
+    Workspace *workspace = tracer->workspace;
+    int pixels = task->tile.width * task->tile.height;
+    FOR_EACH_LANE (lane, mask_if(true)) {
+        for (int pixel = LANE(team_places(), lane); pixel < pixels; pixel += TEAM_SIZE) {
+            workspace->sample_counts[pixel] = samples_for(task, pixel, task->slice_spp);
+            workspace->sample_weights[pixel] = task->weight / workspace->sample_counts[pixel];
+        }
+    }
+    team_meet();
+    for (int pixel = 0; pixel < pixels; pixel++) tracer->sample_count += workspace->sample_counts[pixel];
+}
+
+/* Takes the next samples: each one's pixel in the tile, and its number among the pixel's in this slice. */
+KILN_FN Mask next_samples(Tracer *tracer, Ints *pixel, Ints *number) {
+    const int32_t *counts = tracer->workspace->sample_counts;
+    Ints sample = tracer->next_sample + team_places();
+    Mask active = sample < tracer->sample_count;
+    int at = tracer->pixel, start = tracer->pixel_start;
+    *pixel = splat_int(at), *number = sample - start;
+    while (any(active & (sample >= start + counts[at]))) {
+        start += counts[at++];
+        *pixel = pick_int(sample >= start, splat_int(at), *pixel);
+        *number = pick_int(sample >= start, sample - start, *number);
+    }
+    tracer->pixel = at, tracer->pixel_start = start, tracer->next_sample += TEAM_SIZE;
+    return active;
+}
+
+/* Names a sample's random numbers by seed, pass, pixel, slice and number. The slices of a pass continue one
+ * scrambled Sobol sequence. */
+KILN_FN void seed_path(const Tracer *tracer, Path *path, Ints x, Ints y, Ints number, Mask active) {
+    const Task *task = tracer->task;
+    Random pass = {splat_bits(task->stream[0]), splat_bits(task->stream[1])};
+    Random pixel = random_child(pass, (Bits)y * (uint32_t)task->image_width + (Bits)x);
+    path->ray.random = random_child(random_skip(pixel, splat_bits(task->slice)), (Bits)number);
+    path->sobol.scramble = pixel.counter ^ pixel.key;
+    Ints full_count = splat_int(0);
+    if (task->slice && task->slice_spp == task->full_slice_spp) {
+        full_count = gather_int(tracer->workspace->sample_counts, path->ray.pixel, active);
+    } else if (task->slice) {
+        FOR_EACH_LANE (lane, active)
+            LANE(full_count, lane) = samples_for(task, LANE(path->ray.pixel, lane), task->full_slice_spp);
+    }
+    path->sobol.reversed_index = reverse_bits((Bits)full_count * task->slice + (Bits)number);
+}
+
+KILN_STAGE void camera_stage(Tracer *tracer) {
+    const Task *task = tracer->task;
+    const Camera *camera = &tracer->scene->camera;
+    Path path;
+    memset(&path, 0, sizeof path);
+    Ints number;
+    Mask active = next_samples(tracer, &path.ray.pixel, &number);
+    Ints row = to_ints((to_floats(path.ray.pixel) + 0.5f) / (float)task->tile.width);
+    Ints x = task->tile.x + path.ray.pixel - row * task->tile.width, y = task->tile.y + row;
+    seed_path(tracer, &path, x, y, number, active);
+
+    Vec2 u = sobol_pair(path.sobol, splat_int(PAIR_PIXEL)), at;
+    if (task->trial_block)
+        at = vec2((to_floats(x) + u.x) * (float)task->trial_block, (to_floats(y) + u.y) * (float)task->trial_block);
+    else
+        at = vec2(to_floats(x) + 0.5f + sample_filter(&camera->filter, 0, u.x),
+                  to_floats(y) + 0.5f + sample_filter(&camera->filter, 1, u.y));
+    Vec2 lens = camera->aperture > 0 ? sobol_pair(path.sobol, splat_int(PAIR_LENS)) : u;
+    camera_ray(camera, at, lens, &path.ray.origin, &path.ray.direction);
+    path.ray.weight = grey(splat(1));
+    if (tracer->scene->geometry.region_depth)
+        path.regions = regions_at_camera(&tracer->scene->geometry, path.ray.origin);
+    film_count_steps(&tracer->film, path.ray.pixel, 1, active);
+    send_path(tracer, &path, active);
+}
+
+#endif

@@ -1,0 +1,41 @@
+/* Adds light to a work item's sums. */
+#ifndef KILN_TRANSPORT_WAVEFRONT_FILM_H
+#define KILN_TRANSPORT_WAVEFRONT_FILM_H
+
+#include "base/team.h"
+#include "transport/wavefront/task.h"
+
+typedef struct {
+    const Task *task;
+    WorkResult *result;
+    const double *sample_weights; /* for each pixel of the tile */
+    int nonfinite, nonfinite_pixel;
+} Film;
+
+KILN_FN void film_clear(double (*rows)[3], int count) {
+    FOR_EACH_LANE (lane, mask_if(true))
+        for (int i = LANE(team_places(), lane); i < count; i += TEAM_SIZE) rows[i][0] = rows[i][1] = rows[i][2] = 0;
+}
+
+KILN_STAGE void film_add(Film *film, Ints pixel, Ints bounces, Rgb light, Mask active) {
+    Mask broken = and_not(active, is_finite(total(light)));
+    if (team_any(broken)) {
+        if (!film->nonfinite) film->nonfinite_pixel = team_first(pixel, broken);
+        film->nonfinite += team_count(broken);
+    }
+    active = and_not(active, broken) & ((light.x != 0.0f) | (light.y != 0.0f) | (light.z != 0.0f));
+    if (!team_any(active)) return;
+    if (film->task->trial_block) light = vec3(total(light), splat(0), splat(0));
+    team_add(film->result->pixels, pixel, light, film->sample_weights, pixel, active);
+    Ints row = min_int(bounces, splat_int(BOUNCE_ROWS - 1));
+    team_add(film->result->bounces, row, light, film->sample_weights, pixel, active);
+}
+
+/* Cost is counted in steps, not seconds, so that every run makes the same plan. */
+KILN_FN void film_count_steps(Film *film, Ints pixel, int steps, Mask active) {
+    if (!film->task->trial_block) return;
+    Rgb cost = vec3(splat(0), splat(0), splat((float)steps));
+    team_add(film->result->pixels, pixel, cost, film->sample_weights, pixel, active);
+}
+
+#endif

@@ -1,0 +1,97 @@
+/* Moves a batch of flights through the media, whether they are paths, branches or shadow rays. */
+#ifndef KILN_TRANSPORT_WAVEFRONT_FLIGHTS_H
+#define KILN_TRANSPORT_WAVEFRONT_FLIGHTS_H
+
+#include "transport/geometry/intersect.h"
+#include "transport/media/volumes.h"
+#include "transport/wavefront/tracer.h"
+
+#define FOR_EACH_PACKET(k, flights) for (int k = 0; k < PACKETS && (k == 0 || k < (flights)->packets); k++)
+
+typedef struct {
+    int packets;
+    Ray *ray[PACKETS];
+    Track *track[PACKETS];
+    Regions *regions[PACKETS];
+    Mask live[PACKETS];
+    int rounds, least_live;
+} Flights;
+
+KILN_FN int count_live(const Flights *flights) {
+    int live = 0;
+    FOR_EACH_PACKET (k, flights) live += team_count(flights->live[k]);
+    return live;
+}
+
+/* The packets are then filled from the queue, and joined one by one. */
+KILN_FN void flights_begin(Flights *flights, const Queue *queue) {
+    int taken = queue->count < BATCH ? queue->count : BATCH;
+    flights->packets = (taken + TEAM_SIZE - 1) / TEAM_SIZE;
+    flights->rounds = 0;
+    flights->least_live = taken - taken * 3 / 8;
+}
+
+KILN_FN void flights_join(Flights *flights, int k, Ray *ray, Track *track, Regions *regions, Mask live) {
+    flights->ray[k] = ray, flights->track[k] = track, flights->regions[k] = regions, flights->live[k] = live;
+}
+
+/* Rounds go on in place until so many lanes are idle that packing the rest together pays. */
+KILN_FN bool flights_go_on(Flights *flights) {
+    enum { MOST_ROUNDS = 256 };
+    return count_live(flights) >= flights->least_live && flights->rounds < MOST_ROUNDS;
+}
+
+KILN_FN void find_surface(const Scene *scene, Ray *ray, Floats length, Hit *hit, Mask active) {
+    ray->length = pick(active, length, ray->length);
+    hit->shape = pick_int(active, splat_int(-1), hit->shape);
+    if (scene->geometry.shape_count) intersect(&scene->geometry, ray, active, hit);
+}
+
+/* Starts flights, whose length is that to the first surface, to collide at the optical depth that `u` names. */
+KILN_FN void launch(const Scene *scene, FlightMode mode, Ray *ray, const Regions *regions, Track *track, Floats u,
+                    Mask active) {
+    track->node = pick_int(active, splat_int(0), track->node);
+    track->medium = pick_int(active, splat_int(NO_COLLISION), track->medium);
+    track->grid = pick_int(active, splat_int(NO_VOLUME), track->grid);
+    if (!has_media(scene)) return;
+    track->depth = pick(active, free_depth(u), track->depth);
+    if (scene->geometry.region_depth) cross_interior(scene, mode, ray, regions, track, active);
+    seek_volumes(scene, mode, ray, regions, track, active);
+}
+
+/* One step for each flight that is in a grid. The lanes of a packet take turns by grid. */
+KILN_FN void flights_step(const Scene *scene, FlightMode mode, Flights *flights) {
+    const Media *media = &scene->media;
+    flights->rounds++;
+    if (!media->node_count) return;
+    Step steps[PACKETS];
+    Mask waiting[PACKETS];
+    FOR_EACH_PACKET (k, flights) waiting[k] = flights->live[k] & (flights->track[k]->grid != NO_VOLUME);
+    for (bool more = true; more;) {
+        more = false;
+        FOR_EACH_PACKET (k, flights) {
+            steps[k].volume = NULL;
+            if (!any(waiting[k])) continue;
+            int index = media->node_count == 1 ? media->nodes->volume : first_value(flights->track[k]->grid, waiting[k]);
+            steps[k].volume = media->volumes + index;
+            steps[k].active = waiting[k] & (flights->track[k]->grid == index);
+            waiting[k] = and_not(waiting[k], steps[k].active);
+            more |= any(waiting[k]);
+            step_locate(&steps[k], flights->ray[k], flights->track[k]);
+        }
+        FOR_EACH_PACKET (k, flights)
+            if (steps[k].volume) step_advance(media, mode, &steps[k], flights->track[k]);
+        FOR_EACH_PACKET (k, flights)
+            if (steps[k].volume) step_collide(media, mode, &steps[k], flights->ray[k], flights->track[k]);
+    }
+    if (media->node_count == 1) return;
+    FOR_EACH_PACKET (k, flights)
+        seek_volumes(scene, mode, flights->ray[k], flights->regions[k], flights->track[k], flights->live[k]);
+}
+
+/* The flights that have reached their collision, their surface or infinity. */
+KILN_FN Mask flights_ended(const Flights *flights, int k) {
+    return flights->live[k] & (flights->track[k]->grid == NO_VOLUME);
+}
+
+#endif

@@ -1,0 +1,108 @@
+/* Flies paths, and scatters them in media until they reach a surface or leave the scene. */
+#ifndef KILN_TRANSPORT_WAVEFRONT_PATH_STAGE_H
+#define KILN_TRANSPORT_WAVEFRONT_PATH_STAGE_H
+
+#include "transport/wavefront/flights.h"
+
+enum { ENDLESS_BOUNCES = 1 << 30 };
+
+KILN_FN void launch_path(const Scene *scene, Walker *walker, Floats u, Mask active) {
+    Path *path = &walker->path;
+    find_surface(scene, &path->ray, splat(FAR), &path->hit, active);
+    launch(scene, COLLIDE, &path->ray, &path->regions, &walker->track, u, active);
+}
+
+KILN_FN void launch_waiting_paths(const Scene *scene, Walker *walker, Mask live) {
+    Path *path = &walker->path;
+    Mask active = live & is_unlaunched(scene, &walker->track);
+    if (!any(active)) return;
+    Floats u = splat(0);
+    if (has_media(scene)) {
+        Mask first = active & (path->ray.bounces == 0) & (path->behind == 0.0f);
+        u = uniform(&path->ray.random);
+        if (any(first)) u = pick(first, sobol_pair(path->sobol, splat_int(PAIR_FIRST_FLIGHT)).x, u);
+    }
+    launch_path(scene, walker, u, active);
+}
+
+KILN_FN void send_vertex(Tracer *tracer, Walker *walker, Mask active) {
+    const Scene *scene = tracer->scene;
+    if (!scene->lights.distant_count && !scene->lights.local_count) return;
+    Path *path = &walker->path;
+    active &= uniform(&path->ray.random) < visit_chance(scene, walker->track.guide, path->ray.bounces);
+    if (!team_any(active)) return;
+    Vertex vertex = {path->ray, walker->track.medium, walker->track.guide, path->branch_odds, path->regions};
+    vertex.ray.random = random_fork(&path->ray.random);
+    PUSH(&tracer->vertices, &vertex, active);
+}
+
+/* Halves a path that is too heavy for where it is. The batch's own places in the queue must stay free. */
+KILN_FN void split_path(Tracer *tracer, Path *path, Mask heavy) {
+    if (!team_any(heavy) || queue_room(&tracer->walkers) < 3 * BATCH + TEAM_SIZE) return;
+    path->ray.weight = scale(path->ray.weight, pick(heavy, splat(0.5f), splat(1)));
+    Path twin = *path;
+    twin.ray.random = random_fork(&path->ray.random);
+    send_path(tracer, &twin, heavy);
+}
+
+/* One event in a medium, from the collision to the next flight. Returns the paths that go on. */
+KILN_FN Mask scatter(Tracer *tracer, Walker *walker, Mask active) {
+    const Scene *scene = tracer->scene;
+    Path *path = &walker->path;
+    Ray *ray = &path->ray;
+    Scatterer scatterer = scatterer_of(&scene->media, walker->track.medium, active);
+    if (team_any(active & (largest(scatterer.glow) > 0.0f)))
+        film_add(&tracer->film, ray->pixel, ray->bounces, mul(ray->weight, scatterer.glow), active);
+    active &= ray->bounces < scene->max_bounces;
+
+    land(ray, &scatterer, active);
+    send_vertex(tracer, walker, active);
+    Floats heaviness = largest(ray->weight) / target_weight(scene, walker->track.guide);
+    active = survive(ray, pick(heaviness < LEAST_WEIGHT, heaviness * (0.5f / LEAST_WEIGHT), splat(1)), active);
+    turn_path(scene, path, &scatterer.phase, walker->track.guide, active);
+    split_path(tracer, path, active & (heaviness > SPLIT_WEIGHT));
+    launch_path(scene, walker, uniform(&ray->random), active);
+    return active;
+}
+
+/* Passes on the paths whose flight ended without a collision. */
+KILN_FN void arrive(Tracer *tracer, Path *path, Mask active) {
+    Mask escaped = active & (path->hit.shape < 0);
+    if (team_any(escaped)) {
+        Rgb light = distant_radiance(&tracer->scene->lights, path->ray.direction, path->light_odds, escaped);
+        film_add(&tracer->film, path->ray.pixel, path->ray.bounces, mul(path->ray.weight, light), escaped);
+    }
+    PUSH(&tracer->arrivals, path, and_not(active, escaped));
+}
+
+KILN_STAGE void path_stage(Tracer *tracer) {
+    const Scene *scene = tracer->scene;
+    Walker walkers[PACKETS];
+    Mask taken[PACKETS], arrived[PACKETS];
+    Flights flights;
+    flights_begin(&flights, &tracer->walkers);
+    FOR_EACH_PACKET (k, &flights) {
+        Walker *w = &walkers[k];
+        taken[k] = POP(&tracer->walkers, w), arrived[k] = mask_if(false);
+        flights_join(&flights, k, &w->path.ray, &w->track, &w->path.regions, taken[k]);
+        launch_waiting_paths(scene, w, taken[k]);
+    }
+    do {
+        flights_step(scene, COLLIDE, &flights);
+        FOR_EACH_PACKET (k, &flights) {
+            Mask ended = flights_ended(&flights, k), collided = ended & (walkers[k].track.medium != NO_COLLISION);
+            arrived[k] |= and_not(ended, collided);
+            flights.live[k] = and_not(flights.live[k], ended);
+            if (team_any(collided)) flights.live[k] |= scatter(tracer, &walkers[k], collided);
+        }
+    } while (flights_go_on(&flights) && queue_room(&tracer->vertices) >= BATCH);
+    FOR_EACH_PACKET (k, &flights) {
+        Path *path = &walkers[k].path;
+        if (team_any(flights.live[k] & (path->ray.bounces > ENDLESS_BOUNCES))) tracer->outcome = TRACE_ENDLESS;
+        film_count_steps(&tracer->film, path->ray.pixel, flights.rounds, taken[k]);
+        arrive(tracer, path, arrived[k]);
+        PUSH(&tracer->walkers, &walkers[k], flights.live[k]);
+    }
+}
+
+#endif

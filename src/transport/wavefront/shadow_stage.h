@@ -1,0 +1,63 @@
+/* Finds how much of each connection's light gets through. */
+#ifndef KILN_TRANSPORT_WAVEFRONT_SHADOW_STAGE_H
+#define KILN_TRANSPORT_WAVEFRONT_SHADOW_STAGE_H
+
+#include "transport/wavefront/flights.h"
+
+/* Returns the shadow rays that no surface is known to block. */
+KILN_FN Mask launch_shadows(const Scene *scene, Shadow *shadow, Mask active) {
+    if (!any(active)) return active;
+    Ray *ray = &shadow->ray;
+    if (scene->geometry.has_bare_boundaries)
+        find_surface(scene, ray, shadow->remaining, &shadow->hit, active);
+    else if (scene->geometry.shape_count)
+        active = and_not(active, occluded(&scene->geometry, ray, active));
+    launch(scene, ATTENUATE, ray, &shadow->regions, &shadow->track, uniform(&ray->random), active);
+    return active;
+}
+
+/* At the end of a leg: returns the rays that cross a bare boundary, ready to be launched again. */
+KILN_FN Mask next_leg(const Scene *scene, Shadow *shadow, Mask at_surface) {
+    if (!any(at_surface)) return at_surface;
+    Floats leg = shadow->ray.length;
+    Mask crossed = cross_bare_boundary(scene, &shadow->ray, &shadow->regions, &shadow->hit, at_surface);
+    shadow->remaining = pick(crossed, positive_part(shadow->remaining - leg), shadow->remaining);
+    shadow->track.node = pick_int(crossed, splat_int(UNLAUNCHED), shadow->track.node);
+    return crossed;
+}
+
+KILN_STAGE void shadow_stage(Tracer *tracer) {
+    const Scene *scene = tracer->scene;
+    Shadow shadows[PACKETS];
+    Mask taken[PACKETS], through[PACKETS];
+    Flights flights;
+    flights_begin(&flights, &tracer->shadows);
+    FOR_EACH_PACKET (k, &flights) {
+        Shadow *s = &shadows[k];
+        taken[k] = POP(&tracer->shadows, s), through[k] = mask_if(false);
+        Mask fresh = taken[k] & is_unlaunched(scene, &s->track);
+        Mask live = and_not(taken[k], fresh) | launch_shadows(scene, s, fresh);
+        flights_join(&flights, k, &s->ray, &s->track, &s->regions, live);
+    }
+    do {
+        flights_step(scene, ATTENUATE, &flights);
+        FOR_EACH_PACKET (k, &flights) {
+            Shadow *s = &shadows[k];
+            Mask ended = flights_ended(&flights, k);
+            through[k] |= ended;
+            flights.live[k] = survive(&s->ray, largest(s->ray.weight) / s->faint, and_not(flights.live[k], ended));
+        }
+    } while (flights_go_on(&flights));
+    FOR_EACH_PACKET (k, &flights) {
+        Shadow *s = &shadows[k];
+        if (scene->geometry.has_bare_boundaries) {
+            flights.live[k] |= next_leg(scene, s, through[k] & (s->hit.shape >= 0));
+            through[k] &= s->hit.shape < 0;
+        }
+        film_count_steps(&tracer->film, s->ray.pixel, flights.rounds, taken[k]);
+        film_add(&tracer->film, s->ray.pixel, s->ray.bounces, s->ray.weight, through[k]);
+        PUSH(&tracer->shadows, s, flights.live[k]);
+    }
+}
+
+#endif

@@ -1,0 +1,27 @@
+/* Shades the paths that have reached a surface. */
+#ifndef KILN_TRANSPORT_WAVEFRONT_SURFACE_STAGE_H
+#define KILN_TRANSPORT_WAVEFRONT_SURFACE_STAGE_H
+
+#include "transport/surface_event.h"
+#include "transport/wavefront/tracer.h"
+
+/* Roulette ends a path long before this, unless the surfaces around it absorb less than 1 part in 10^4. */
+enum { TRAPPED_BOUNCES = 1 << 18 };
+
+KILN_STAGE void surface_stage(Tracer *tracer) {
+    Path path;
+    Mask active = POP(&tracer->arrivals, &path), too_nested = mask_if(false);
+    Ints bounces = path.ray.bounces;
+    Rgb emitted;
+    Connection distant, local;
+    Mask going_on = surface_event(tracer->scene, &path, active, &emitted, &distant, &local, &too_nested);
+    if (team_any(too_nested & active)) tracer->outcome = TRACE_TOO_NESTED;
+    if (team_any(going_on & (path.surface_bounces > TRAPPED_BOUNCES))) tracer->outcome = TRACE_ENDLESS;
+    film_count_steps(&tracer->film, path.ray.pixel, 3, active);
+    film_add(&tracer->film, path.ray.pixel, bounces, emitted, active);
+    if (team_any(distant.active)) send_shadow(tracer, &distant.ray, &distant.regions, splat(FAR), distant.active);
+    if (team_any(local.active)) send_shadow(tracer, &local.ray, &local.regions, splat(FAR), local.active);
+    send_path(tracer, &path, going_on);
+}
+
+#endif

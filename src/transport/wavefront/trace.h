@@ -1,0 +1,79 @@
+/* Traces one work item. Records flow between stages through queues:
+ *
+ *     camera -> paths <-> surfaces ----------------> shadows -> film
+ *                 '-----> vertices -> branches ---^
+ *
+ * The order of work depends only on the item, so the same item always gives the same bits. */
+#ifndef KILN_TRANSPORT_WAVEFRONT_TRACE_H
+#define KILN_TRANSPORT_WAVEFRONT_TRACE_H
+
+#include "transport/wavefront/branch_stage.h"
+#include "transport/wavefront/camera_stage.h"
+#include "transport/wavefront/path_stage.h"
+#include "transport/wavefront/shadow_stage.h"
+#include "transport/wavefront/surface_stage.h"
+
+KILN_FN Queue empty_queue(uint32_t (*words)[QUEUE_STRIDE], int first, int last) {
+    Queue queue = {words[0], 0, first, last};
+    return queue;
+}
+
+KILN_FN void open_queues(Tracer *tracer) {
+    const Geometry *geometry = &tracer->scene->geometry;
+    Workspace *w = tracer->workspace;
+    int first = has_media(tracer->scene) ? 0 : WORDS(Track), regions = geometry->region_depth;
+    int path_words = geometry->shape_count ? WORD_OF(Path, regions) + regions : WORD_OF(Path, hit.shape) + 1;
+    bool has_legs = regions || geometry->has_bare_boundaries;
+    tracer->walkers = empty_queue(w->walkers, first, WORDS(Track) + path_words);
+    tracer->arrivals = empty_queue(w->arrivals, 0, path_words);
+    tracer->vertices = empty_queue(w->vertices, 0, WORD_OF(Vertex, regions) + regions);
+    tracer->branches = empty_queue(w->branches, 0, WORD_OF(Branch, regions) + regions);
+    tracer->shadows =
+        empty_queue(w->shadows, first, has_legs ? WORD_OF(Shadow, regions) + regions : WORD_OF(Shadow, remaining));
+}
+
+/* Runs one stage, and returns false if no work is left. A stage with a full load goes before those that feed
+ * it, which bounds every queue. With no samples left, feeders go first, so that packets stay full. */
+KILN_FN bool run_next_stage(Tracer *t) {
+    bool samples_left = t->next_sample < t->sample_count;
+    int paths = t->walkers.count + t->arrivals.count;
+    bool paths_over = !samples_left && !paths, vertices_over = paths_over && !t->vertices.count;
+    bool branches_over = vertices_over && !t->branches.count;
+    if (t->shadows.count >= (branches_over ? 1 : BATCH))
+        shadow_stage(t);
+    else if (t->branches.count >= (vertices_over ? 1 : BATCH))
+        branch_stage(t);
+    else if (t->vertices.count >= (paths_over ? 1 : TEAM_SIZE))
+        vertex_stage(t);
+    else if (t->arrivals.count >= (!samples_left && t->walkers.count < TEAM_SIZE ? 1 : TEAM_SIZE))
+        surface_stage(t);
+    else if (t->walkers.count >= (samples_left ? BATCH : 1))
+        path_stage(t);
+    else if (samples_left)
+        camera_stage(t);
+    else
+        return false;
+    return true;
+}
+
+/* Fills in the result's sums and counts. It gives up soon after `*cancel` is set. */
+KILN_FN TraceOutcome trace_task(const Scene *scene, const Task *task, Workspace *workspace,
+                                const volatile int *cancel, WorkResult *result) {
+    Tracer tracer;
+    memset(&tracer, 0, sizeof tracer);
+    tracer.scene = scene, tracer.task = task, tracer.workspace = workspace;
+    tracer.film.task = task, tracer.film.result = result, tracer.film.sample_weights = workspace->sample_weights;
+    film_clear(result->pixels, task->tile.width * task->tile.height);
+    film_clear(result->bounces, BOUNCE_ROWS);
+    open_queues(&tracer);
+    count_samples(&tracer);
+    for (unsigned stages = 0; tracer.outcome == TRACE_FINISHED && run_next_stage(&tracer); stages++)
+        if (stages % 64 == 0 && team_any(mask_if(*cancel != 0))) tracer.outcome = TRACE_CANCELLED;
+    result->samples = tracer.sample_count;
+    result->nonfinite = tracer.film.nonfinite;
+    result->nonfinite_x = task->tile.x + tracer.film.nonfinite_pixel % task->tile.width;
+    result->nonfinite_y = task->tile.y + tracer.film.nonfinite_pixel / task->tile.width;
+    return tracer.outcome;
+}
+
+#endif

@@ -1,0 +1,76 @@
+/* The state that a team's stages share while they trace one work item. */
+#ifndef KILN_TRANSPORT_WAVEFRONT_TRACER_H
+#define KILN_TRANSPORT_WAVEFRONT_TRACER_H
+
+#include "transport/branch.h"
+#include "transport/wavefront/film.h"
+#include "transport/wavefront/queue.h"
+
+/* A path in flight. */
+typedef struct {
+    Track track;
+    Path path;
+} Walker;
+
+/* A connection in flight. Bare boundaries cut it into legs. */
+typedef struct {
+    Track track;
+    Floats faint; /* below this weight it plays roulette */
+    Ray ray;
+    Floats remaining; /* from ray.origin to the light */
+    Hit hit;
+    Regions regions;
+} Shadow;
+
+/* A team's working memory. */
+typedef struct {
+    uint32_t walkers[WORDS(Walker)][QUEUE_STRIDE], arrivals[WORDS(Path)][QUEUE_STRIDE];
+    uint32_t vertices[WORDS(Vertex)][QUEUE_STRIDE], branches[WORDS(Branch)][QUEUE_STRIDE];
+    uint32_t shadows[WORDS(Shadow)][QUEUE_STRIDE];
+    double sample_weights[TILE_PIXELS];
+    int32_t sample_counts[TILE_PIXELS];
+} Workspace;
+
+typedef struct {
+    const Scene *scene;
+    const Task *task;
+    Workspace *workspace;
+    Film film;
+    Queue walkers, arrivals, vertices, branches, shadows;
+    int sample_count, next_sample;
+    int pixel, pixel_start; /* the last pixel that got a sample, and the number of its first */
+    TraceOutcome outcome;
+} Tracer;
+
+KILN_FN bool has_media(const Scene *scene) { return scene->media.node_count || scene->geometry.region_depth; }
+
+KILN_FN Track unlaunched_track(void) {
+    Track track;
+    memset(&track, 0, sizeof track);
+    track.node = splat_int(UNLAUNCHED);
+    return track;
+}
+
+/* A scene without media keeps no tracks, and all its flights end at launch. */
+KILN_FN Mask is_unlaunched(const Scene *scene, const Track *track) {
+    return has_media(scene) ? track->node == UNLAUNCHED : mask_if(true);
+}
+
+KILN_FN void send_path(Tracer *tracer, const Path *path, Mask chosen) {
+    Walker walker = {unlaunched_track(), *path};
+    PUSH(&tracer->walkers, &walker, chosen);
+}
+
+/* `ray` ends at the light, and its weight is what the pixel gets if nothing is in the way. */
+KILN_FN void send_shadow(Tracer *tracer, const Ray *ray, const Regions *regions, Floats faint, Mask chosen) {
+    Shadow shadow;
+    shadow.track = unlaunched_track();
+    shadow.faint = minimum(faint, 0.1f * largest(ray->weight));
+    shadow.ray = *ray;
+    shadow.remaining = ray->length;
+    memset(&shadow.hit, 0, sizeof shadow.hit);
+    shadow.regions = *regions;
+    PUSH(&tracer->shadows, &shadow, chosen & (largest(ray->weight) != 0.0f));
+}
+
+#endif
