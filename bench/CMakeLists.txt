@@ -1,2 +1,2 @@
-add_executable(scheduler_simulation EXCLUDE_FROM_ALL scheduler_simulation.c scheduler_costs.c)
+add_executable(scheduler_simulation scheduler_simulation.c scheduler_costs.c)
 target_link_libraries(scheduler_simulation PRIVATE kiln_run MPI::MPI_C)

@@ -1,3 +1,3 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(kiln EXCLUDE_FROM_ALL ${sources})
+add_executable(kiln ${sources})
 target_link_libraries(kiln PRIVATE kiln_run kiln_validate)

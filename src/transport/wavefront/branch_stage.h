@@ -10,7 +10,7 @@ KILN_FN Mask turn_and_launch(const Scene *scene, Branch *branch, const Phase *ph
     active = turn_branch(scene, branch, phase, active);
     Hit hit; /* a branch ends at any surface, so only the distance matters */
     memset(&hit, 0, sizeof hit);
-    find_surface(scene, &branch->ray, splat(FAR), &hit, active);
+    find_surface(scene, &branch->ray, &branch->regions, splat(FAR), &hit, active);
     launch(scene, COLLIDE, &branch->ray, &branch->regions, &branch->track, uniform(&branch->ray.random), active);
     return active;
 }

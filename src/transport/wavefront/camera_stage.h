@@ -82,8 +82,11 @@ KILN_STAGE void camera_stage(Tracer *tracer) {
     Vec2 lens = camera->aperture > 0 ? sobol_pair(path.sobol, splat_int(PAIR_LENS)) : u;
     camera_ray(camera, at, lens, &path.ray.origin, &path.ray.direction);
     path.ray.weight = grey(splat(1));
-    if (tracer->scene->geometry.region_depth)
-        path.regions = regions_at_camera(&tracer->scene->geometry, path.ray.origin);
+    if (tracer->scene->geometry.region_depth) {
+        Mask too_nested = mask_if(false);
+        path.regions = regions_at_camera(&tracer->scene->geometry, path.ray.origin, &too_nested);
+        check_nesting(tracer, too_nested & active);
+    }
     film_count_steps(&tracer->film, path.ray.pixel, 1, active);
     send_path(tracer, &path, active);
 }

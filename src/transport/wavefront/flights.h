@@ -41,10 +41,12 @@ KILN_FN bool flights_go_on(Flights *flights) {
     return count_live(flights) >= flights->least_live && flights->rounds < MOST_ROUNDS;
 }
 
-KILN_FN void find_surface(const Scene *scene, Ray *ray, Floats length, Hit *hit, Mask active) {
+KILN_FN void find_surface(const Scene *scene, Ray *ray, Regions *regions, Floats length, Hit *hit, Mask active) {
     ray->length = pick(active, length, ray->length);
     hit->shape = pick_int(active, splat_int(-1), hit->shape);
-    if (scene->geometry.shape_count) intersect(&scene->geometry, ray, active, hit);
+    if (!scene->geometry.shape_count) return;
+    intersect(&scene->geometry, ray, active, hit);
+    leave_bounded_regions(&scene->geometry, regions, active & (ray->length >= FAR));
 }
 
 /* Starts flights, whose length is that to the first surface, to collide at the optical depth that `u` names. */

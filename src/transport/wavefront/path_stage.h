@@ -8,7 +8,7 @@ enum { ENDLESS_BOUNCES = 1 << 30 };
 
 KILN_FN void launch_path(const Scene *scene, Walker *walker, Floats u, Mask active) {
     Path *path = &walker->path;
-    find_surface(scene, &path->ray, splat(FAR), &path->hit, active);
+    find_surface(scene, &path->ray, &path->regions, splat(FAR), &path->hit, active);
     launch(scene, COLLIDE, &path->ray, &path->regions, &walker->track, u, active);
 }
 

@@ -9,7 +9,7 @@ KILN_FN Mask launch_shadows(const Scene *scene, Shadow *shadow, Mask active) {
     if (!any(active)) return active;
     Ray *ray = &shadow->ray;
     if (scene->geometry.has_bare_boundaries)
-        find_surface(scene, ray, shadow->remaining, &shadow->hit, active);
+        find_surface(scene, ray, &shadow->regions, shadow->remaining, &shadow->hit, active);
     else if (scene->geometry.shape_count)
         active = and_not(active, occluded(&scene->geometry, ray, active));
     launch(scene, ATTENUATE, ray, &shadow->regions, &shadow->track, uniform(&ray->random), active);
@@ -17,11 +17,13 @@ KILN_FN Mask launch_shadows(const Scene *scene, Shadow *shadow, Mask active) {
 }
 
 /* At the end of a leg: returns the rays that cross a bare boundary, ready to be launched again. */
-KILN_FN Mask next_leg(const Scene *scene, Shadow *shadow, Mask at_surface) {
-    if (!any(at_surface)) return at_surface;
-    Floats leg = shadow->ray.length;
-    Mask crossed = cross_bare_boundary(scene, &shadow->ray, &shadow->regions, &shadow->hit, at_surface);
-    shadow->remaining = pick(crossed, positive_part(shadow->remaining - leg), shadow->remaining);
+KILN_FN Mask next_leg(Tracer *tracer, Shadow *shadow, Mask at_surface) {
+    if (!team_any(at_surface)) return at_surface;
+    Mask too_nested = mask_if(false);
+    Mask crossed = cross_bare_boundary(tracer->scene, &shadow->ray, &shadow->regions, &shadow->hit,
+                                       shadow->remaining, at_surface, &too_nested);
+    check_nesting(tracer, too_nested & crossed);
+    shadow->remaining = pick(crossed, shadow->ray.length, shadow->remaining);
     shadow->track.node = pick_int(crossed, splat_int(UNLAUNCHED), shadow->track.node);
     return crossed;
 }
@@ -51,7 +53,7 @@ KILN_STAGE void shadow_stage(Tracer *tracer) {
     FOR_EACH_PACKET (k, &flights) {
         Shadow *s = &shadows[k];
         if (scene->geometry.has_bare_boundaries) {
-            flights.live[k] |= next_leg(scene, s, through[k] & (s->hit.shape >= 0));
+            flights.live[k] |= next_leg(tracer, s, through[k] & (s->hit.shape >= 0));
             through[k] &= s->hit.shape < 0;
         }
         film_count_steps(&tracer->film, s->ray.pixel, flights.rounds, taken[k]);

@@ -15,7 +15,7 @@ KILN_STAGE void surface_stage(Tracer *tracer) {
     Rgb emitted;
     Connection distant, local;
     Mask going_on = surface_event(tracer->scene, &path, active, &emitted, &distant, &local, &too_nested);
-    if (team_any(too_nested & active)) tracer->outcome = TRACE_TOO_NESTED;
+    check_nesting(tracer, too_nested & active);
     if (team_any(going_on & (path.surface_bounces > TRAPPED_BOUNCES))) tracer->outcome = TRACE_ENDLESS;
     film_count_steps(&tracer->film, path.ray.pixel, 3, active);
     film_add(&tracer->film, path.ray.pixel, bounces, emitted, active);

@@ -44,6 +44,10 @@ typedef struct {
 
 KILN_FN bool has_media(const Scene *scene) { return scene->media.node_count || scene->geometry.region_depth; }
 
+KILN_FN void check_nesting(Tracer *tracer, Mask too_nested) {
+    if (team_any(too_nested)) tracer->outcome = TRACE_TOO_NESTED;
+}
+
 KILN_FN Track unlaunched_track(void) {
     Track track;
     memset(&track, 0, sizeof track);
