@@ -30,7 +30,7 @@ KILN_FN Packing team_packing(Mask m) {
     Packing packing = {.chosen = mask_bits(m)};
 #if defined(KILN_AVX2)
     /* The set bits below each lane are counted by table, four lanes at a time. */
-    static const uint32_t orders[16] = {0, 0, 1,     0x100,   2,     0x200,   0x201,   0x20100,
+    static const uint32_t orders[16] = {0, 0,     1,     0x100,   2,     0x200,   0x201,   0x20100,
                                         3, 0x300, 0x301, 0x30100, 0x302, 0x30200, 0x30201, 0x3020100};
     uint32_t low = packing.chosen & 15;
     uint64_t high = (uint64_t)(orders[packing.chosen >> 4] + 0x04040404) << 8 * __builtin_popcount(low);
@@ -51,12 +51,14 @@ KILN_FN void team_store(uint32_t *to, Bits words, Packing packing) {
     words = (Bits)_mm256_permutevar8x32_epi32((__m256i)words, (__m256i)packing.order);
     memcpy(to, &words, sizeof words);
 #else
-    UNROLLED for (int place = 0; place < KILN_LANES; place++) to[place] = LANE(words, LANE(packing.order, place));
+    UNROLLED for (int place = 0; place < KILN_LANES; place++) to[place] =
+        LANE(words, LANE(packing.order, place));
 #endif
 }
 
 /* sums[row] += value x factors[factor], in an order that depends only on the arguments. */
-KILN_FN void team_add(double (*sums)[3], Ints row, Rgb value, const double *factors, Ints factor, Mask active) {
+KILN_FN void team_add(double (*sums)[3], Ints row, Rgb value, const double *factors, Ints factor,
+                      Mask active) {
     FOR_EACH_LANE (lane, active) {
         double *sum = sums[LANE(row, lane)], by = factors[LANE(factor, lane)];
         sum[0] += by * LANE(value.x, lane);

@@ -28,7 +28,8 @@ KILN_FN void team_store(uint32_t *to, Bits words, Packing packing) {
 }
 
 /* The threads that share a row sum their values as a tree, by pointer jumping, and the first adds the sum. */
-KILN_FN void team_add(double (*sums)[3], Ints row, Rgb value, const double *factors, Ints factor, Mask active) {
+KILN_FN void team_add(double (*sums)[3], Ints row, Rgb value, const double *factors, Ints factor,
+                      Mask active) {
     double by = active ? factors[factor] : 0, sum[3] = {by * value.x, by * value.y, by * value.z};
     uint32_t peers = __match_any_sync(WHOLE_WARP, active ? row : -1 - team_places());
     int next = __ffs(peers & ~(2 * lanes_before() + 1)) - 1;

@@ -32,7 +32,8 @@ const char *isa_name(Isa isa) {
 bool isa_supported(Isa isa) {
     if (!kernels[isa]) return false;
 #ifdef __x86_64__
-    bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi");
+    bool avx2 =
+        __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi");
     if (isa == ISA_AVX2) return avx2;
     if (isa == ISA_AVX512)
         return avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
@@ -52,8 +53,10 @@ bool isa_choose(Isa *isa, KilnError *error) {
         size_t used = strlen(available);
         snprintf(available + used, sizeof available - used, "%s%s", used ? ", " : "", isa_name(*isa));
     }
-    if (!wanted) return fail(error, KILN_RUN_FAILED, "kiln was built for no instruction set that this processor has");
-    return fail(error, KILN_BAD_INPUT, "KILN_ISA: '%s' is not available here; choose from %s", wanted, available);
+    if (!wanted)
+        return fail(error, KILN_RUN_FAILED, "kiln was built for no instruction set that this processor has");
+    return fail(error, KILN_BAD_INPUT, "KILN_ISA: '%s' is not available here; choose from %s", wanted,
+                available);
 }
 
 typedef struct {
@@ -77,7 +80,8 @@ static bool trace(Backend *backend, int feeder, const Task *tasks, WorkResult *c
     Cpu *cpu = (Cpu *)backend;
     for (size_t i = 0; i < count; i++) {
         double start = thread_seconds();
-        outcomes[i] = cpu->kernel->trace(cpu->scene, &tasks[i], cpu->workspaces[feeder], cpu->cancel, results[i]);
+        outcomes[i] =
+            cpu->kernel->trace(cpu->scene, &tasks[i], cpu->workspaces[feeder], cpu->cancel, results[i]);
         results[i]->seconds = thread_seconds() - start;
     }
     return true;
@@ -85,7 +89,8 @@ static bool trace(Backend *backend, int feeder, const Task *tasks, WorkResult *c
 
 static const float *keep_shares(Backend *backend, const float *shares, size_t count, KilnError *error) {
     (void)error;
-    return memcpy(arena_take(&((Cpu *)backend)->arena, count, sizeof *shares), shares, count * sizeof *shares);
+    return memcpy(arena_take(&((Cpu *)backend)->arena, count, sizeof *shares), shares,
+                  count * sizeof *shares);
 }
 
 static void close_cpu(Backend *backend) {

@@ -15,7 +15,8 @@ struct Device {
 /* The plan is fixed for the whole job, so passes stay independent and alike. */
 static bool plan_samples(Device *device, KilnError *error) {
     const Tiling *tiling = &device->tiling;
-    if (!device->description->sampling.adaptive || tiling->spp_per_pass < 4 || tiling->width * tiling->height == 1)
+    if (!device->description->sampling.adaptive || tiling->spp_per_pass < 4 ||
+        tiling->width * tiling->height == 1)
         return true;
     Arena arena = {0};
     Trial trial;
@@ -41,10 +42,11 @@ Device *device_open(const Description *description, const BuiltScene *scene, Dev
     const int *crop = description->image.crop;
     Arena arena = {0};
     Device *device = arena_take(&arena, 1, sizeof *device);
-    *device = (Device){.arena = arena,
-                       .backend = backend,
-                       .description = description,
-                       .tiling = tiling_of(crop[2] - crop[0], crop[3] - crop[1], description->sampling.spp_per_pass)};
+    *device = (Device){
+        .arena = arena,
+        .backend = backend,
+        .description = description,
+        .tiling = tiling_of(crop[2] - crop[0], crop[3] - crop[1], description->sampling.spp_per_pass)};
     if (plan_samples(device, error)) return device;
     device_close(device);
     return NULL;

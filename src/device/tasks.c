@@ -31,9 +31,10 @@ static int rows_in_use(const WorkResult *result) {
 static bool conclude(TraceOutcome outcome, const char *job, WorkResult *result, KilnError *error) {
     Place place = {job, 0};
     if (outcome == TRACE_ENDLESS)
-        return refuse(error, place,
-                      "light is trapped: a path bounces without end in a closed space that absorbs nothing, so "
-                      "the scene has no finite answer; lower an albedo below 1, or set sampling.max_bounces");
+        return refuse(
+            error, place,
+            "light is trapped: a path bounces without end in a closed space that absorbs nothing, so "
+            "the scene has no finite answer; lower an albedo below 1, or set sampling.max_bounces");
     if (outcome == TRACE_TOO_NESTED)
         return refuse(error, place, "more than %d shapes with an interior overlap at one point", MAX_REGIONS);
     result->finished = outcome == TRACE_FINISHED;

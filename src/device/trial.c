@@ -11,18 +11,20 @@ static int blocks_along(int pixels, int shift) { return ((pixels - 1) >> shift) 
 
 static void summarise_tile(Tile tile, WorkResult *const *passes, int spp, Trial *trial) {
     for (int pixel = 0; pixel < tile.width * tile.height; pixel++) {
-        BlockTrial *block = &trial->blocks[(tile.y + pixel / tile.width) * trial->across + tile.x + pixel % tile.width];
+        BlockTrial *block =
+            &trial->blocks[(tile.y + pixel / tile.width) * trial->across + tile.x + pixel % tile.width];
         for (int pass = 0; pass < TRIAL_PASSES; pass++) {
             block->mean += passes[pass]->pixels[pixel][0] / TRIAL_PASSES;
             block->steps += passes[pass]->pixels[pixel][2] / TRIAL_PASSES;
         }
         for (int pass = 0; pass < TRIAL_PASSES; pass++)
-            block->variance += spp * pow(passes[pass]->pixels[pixel][0] - block->mean, 2) / (TRIAL_PASSES - 1);
+            block->variance +=
+                spp * pow(passes[pass]->pixels[pixel][0] - block->mean, 2) / (TRIAL_PASSES - 1);
     }
 }
 
-static bool trace_all(Backend *backend, const char *job, const Task *tasks, WorkResult *const *results, size_t count,
-                      KilnError *error) {
+static bool trace_all(Backend *backend, const char *job, const Task *tasks, WorkResult *const *results,
+                      size_t count, KilnError *error) {
     size_t batch = backend->batch;
 #pragma omp parallel for schedule(dynamic) num_threads(backend->feeders)
     for (size_t first = 0; first < count; first += batch) {
@@ -31,7 +33,8 @@ static bool trace_all(Backend *backend, const char *job, const Task *tasks, Work
 #pragma omp critical(trial_error)
         failed = error->status != KILN_OK;
         size_t taken = count - first < batch ? count - first : batch;
-        if (failed || trace_tasks(backend, omp_get_thread_num(), job, tasks + first, results + first, taken, &own))
+        if (failed ||
+            trace_tasks(backend, omp_get_thread_num(), job, tasks + first, results + first, taken, &own))
             continue;
 #pragma omp critical(trial_error)
         *error = own;
@@ -42,17 +45,20 @@ static bool trace_all(Backend *backend, const char *job, const Task *tasks, Work
 bool run_trial(Backend *backend, const char *job, const Tiling *tiling, Arena *arena, Trial *trial,
                KilnError *error) {
     int shift = 0;
-    while ((int64_t)blocks_along(tiling->width, shift) * blocks_along(tiling->height, shift) > MOST_BLOCKS) shift++;
+    while ((int64_t)blocks_along(tiling->width, shift) * blocks_along(tiling->height, shift) > MOST_BLOCKS)
+        shift++;
     *trial = (Trial){shift, blocks_along(tiling->width, shift), blocks_along(tiling->height, shift), NULL};
     /* About one pass's worth of samples, or fewer. */
-    int spp = (int)fmin(MOST_SPP, fmax(LEAST_SPP, ldexp((double)tiling->spp_per_pass, 2 * shift) / TRIAL_PASSES));
+    int spp =
+        (int)fmin(MOST_SPP, fmax(LEAST_SPP, ldexp((double)tiling->spp_per_pass, 2 * shift) / TRIAL_PASSES));
     Tiling coarse = tiling_of(trial->across, trial->down, spp);
 
     size_t count = (size_t)coarse.tile_count * TRIAL_PASSES;
     Task *tasks = arena_take(arena, count, sizeof *tasks);
     WorkResult **results = arena_take(arena, count, sizeof(WorkResult *));
     for (size_t i = 0; i < count; i++) {
-        WorkItem item = {.seed = trial_seed, .pass = (int64_t)(i % TRIAL_PASSES), .tile = (int32_t)(i / TRIAL_PASSES)};
+        WorkItem item = {
+            .seed = trial_seed, .pass = (int64_t)(i % TRIAL_PASSES), .tile = (int32_t)(i / TRIAL_PASSES)};
         tasks[i] = task_of(&coarse, item);
         tasks[i].trial_block = 1 << shift;
         results[i] = arena_take(arena, 1, sizeof(WorkResult));

@@ -49,7 +49,8 @@ bool scene_build(const Description *description, BuildOptions options, BuiltScen
     scene->max_bounces = description->sampling.max_bounces;
     if (!build_materials(description, tables, scene, error) ||
         !build_geometry(description, options, tables, scene, error) ||
-        !build_lights(description, tables, scene, error) || !build_media(description, options, tables, scene, error))
+        !build_lights(description, tables, scene, error) ||
+        !build_media(description, options, tables, scene, error))
         return false;
     scene->one_sun = has_one_sun(description, scene);
     return true;

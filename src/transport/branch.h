@@ -29,7 +29,8 @@ KILN_FN Vec3 chain_direction(Rotation q) {
                           q.w * q.w + q.z * q.z - q.x * q.x - q.y * q.y));
 }
 
-/* The rotation that takes +z to `d`: the shortest one, or that after a half turn where +z is nearly opposite. */
+/* The rotation that takes +z to `d`: the shortest one, or that after a half turn where +z is nearly opposite.
+ */
 KILN_FN Rotation chain_from(Vec3 d) {
     Mask upper = d.z >= 0.0f;
     Floats big = 1.0f + absolute(d.z), norm = 1.0f / square_root(2.0f * big);
@@ -90,7 +91,8 @@ KILN_FN Mask turn_branch(const Scene *scene, Branch *branch, const Phase *phase,
     apply_link(scene, branch, branch->link_count, -1, active);
     if (BRANCH_WORTH <= 0) return active;
     Floats promise = largest(ray->weight) * glimmer(branch->track.guide) / (branch->light_size * odds);
-    promise *= rough_power_of_two(to_floats(branch->link_count) * (logarithm(splat(BRANCH_GROWTH)) * -1.442695f));
+    promise *=
+        rough_power_of_two(to_floats(branch->link_count) * (logarithm(splat(BRANCH_GROWTH)) * -1.442695f));
     return survive(ray, maximum(promise * (1 / BRANCH_WORTH), splat(LEAST_CHANCE)), active);
 }
 

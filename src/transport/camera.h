@@ -14,7 +14,8 @@ KILN_FN Floats gaussian_area(Floats x, Floats height) {
     return height * sum;
 }
 
-/* Inverts the lowered Gaussian's distribution, in sigmas. It is concave, so Newton's steps never overshoot. */
+/* Inverts the lowered Gaussian's distribution, in sigmas. It is concave, so Newton's steps never overshoot.
+ */
 KILN_FN Floats gaussian_quantile(float radius, Floats share) {
     Floats reach = minimum(splat(radius), splat(6)); /* single precision sees nothing farther out */
     Floats rim = exponential(-0.5f * reach * reach);
@@ -33,7 +34,8 @@ KILN_FN Floats sample_filter(const Filter *filter, int axis, Floats u) {
     Floats side = 2.0f * u - 1.0f;
     float radius = filter->radius[axis];
     if (filter->kernel == KERNEL_BOX) return radius * side;
-    if (filter->kernel == KERNEL_TENT) return times_sign(radius * (1.0f - safe_root(1.0f - absolute(side))), side);
+    if (filter->kernel == KERNEL_TENT)
+        return times_sign(radius * (1.0f - safe_root(1.0f - absolute(side))), side);
     return times_sign(filter->sigma * gaussian_quantile(radius / filter->sigma, absolute(side)), side);
 }
 

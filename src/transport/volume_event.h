@@ -31,7 +31,8 @@ KILN_FN Floats odds_after_turn(const Scene *scene, Floats rivals, Ints guide, Fl
 }
 
 /* What a connection keeps of the light from `toward`, before shadows: p, times its share against the main
- * path's own turn. With `shared`, that share is divided between the main path's connection and the branches. */
+ * path's own turn. With `shared`, that share is divided between the main path's connection and the branches.
+ */
 KILN_FN Floats connection_factor(const Scene *scene, const Phase *phase, Vec3 direction, Floats branch_odds,
                                  Vec3 toward, Floats light_pdf, bool shared) {
     Floats versine = versine_between(direction, toward), value = phase_value(phase, versine);

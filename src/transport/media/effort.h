@@ -12,15 +12,17 @@
 #define LEAST_CHANCE 0.002f    /* of a connection, however dark the guide says it is */
 #define VISIT_RATE 2.0f
 #define GLIMMER_POWER 0.25f
-#define LEAST_WEIGHT 0.3f      /* a path lighter than this share of its target weight plays roulette */
+#define LEAST_WEIGHT 0.3f /* a path lighter than this share of its target weight plays roulette */
 #define SPLIT_WEIGHT 1.9f
-#define SHALLOW_DEPTH 1e9f     /* the optical depth, in transport mean free paths, above which weights are 1 */
+#define SHALLOW_DEPTH 1e9f /* the optical depth, in transport mean free paths, above which weights are 1 */
 
 /* 2^x within 6%, for x from -126 to 127. */
 KILN_FN Floats rough_power_of_two(Floats x) { return floats_of_bits((Bits)to_ints((x + 127.0f) * 0x1p23f)); }
 
 /* About the fourth root of the transmittance toward the distant lights. */
-KILN_FN Floats glimmer(Ints guide) { return rough_power_of_two(guide_shade(guide) * (-GLIMMER_POWER * 1.442695f)); }
+KILN_FN Floats glimmer(Ints guide) {
+    return rough_power_of_two(guide_shade(guide) * (-GLIMMER_POWER * 1.442695f));
+}
 
 /* q: how many branches start at a vertex, on average. */
 KILN_FN Floats branch_rate(const Scene *scene, Ints guide) {

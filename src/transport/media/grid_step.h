@@ -131,7 +131,8 @@ KILN_FN void step_relocate(Step *step, Vec3 at, Mask moved) {
     Mask new_brick = change >> BRICK_SHIFT != 0;
     if (any(new_brick)) step->brick = pick_int(new_brick, grid_brick(grid, *cell, new_brick), step->brick);
     Mask new_cell = (change != 0) & (step->brick >= 0);
-    if (any(new_cell)) step->word = pick_int(new_cell, grid_word(grid, step->brick, *cell, new_cell), step->word);
+    if (any(new_cell))
+        step->word = pick_int(new_cell, grid_word(grid, step->brick, *cell, new_cell), step->word);
 }
 
 KILN_FN void step_collide(const Media *media, FlightMode mode, Step *step, Ray *ray, Track *track) {
@@ -140,7 +141,8 @@ KILN_FN void step_collide(const Media *media, FlightMode mode, Step *step, Ray *
     Mask moved = step->tentative & (word_level(step->word) > 0);
     if (any(moved)) step_relocate(step, track->at, moved);
     Mask filled = step->brick >= 0;
-    Corners corners = grid_corners(grid, step->brick, step->cell, (step->tentative | step->integrated) & filled);
+    Corners corners =
+        grid_corners(grid, step->brick, step->cell, (step->tentative | step->integrated) & filled);
     Rgb sigma_t = splat3(media->table[step->volume->medium].sigma_t);
 
     if (any(step->integrated)) {

@@ -36,7 +36,8 @@ KILN_FN Floats free_depth(Floats u) { return -logarithm(1.0f - u); }
 
 KILN_FN Rgb transmittance(const Media *media, Rgb sigma_t, Floats mass) {
     if (!media->coloured) return grey(exponential(-sigma_t.x * mass));
-    return vec3(exponential(-sigma_t.x * mass), exponential(-sigma_t.y * mass), exponential(-sigma_t.z * mass));
+    return vec3(exponential(-sigma_t.x * mass), exponential(-sigma_t.y * mass),
+                exponential(-sigma_t.z * mass));
 }
 
 /* An outcome whose chance differs between channels is drawn with the chances averaged by the ray's weights.
@@ -66,10 +67,11 @@ KILN_FN Mask tentative_collision(const Media *media, FlightMode mode, Rgb sigma_
 
 /* Crosses density 1 from `enter` to `leave`, with `*depth` left to fly. Returns the lanes that collide, whose
  * length is cut short. */
-KILN_FN Mask cross_uniform(const Media *media, FlightMode mode, Rgb sigma_t, Floats enter, Floats leave, Ray *ray,
-                           Floats *depth, Mask active) {
+KILN_FN Mask cross_uniform(const Media *media, FlightMode mode, Rgb sigma_t, Floats enter, Floats leave,
+                           Ray *ray, Floats *depth, Mask active) {
     if (mode == ATTENUATE) {
-        ray->weight = pick3(active, mul(ray->weight, transmittance(media, sigma_t, leave - enter)), ray->weight);
+        ray->weight =
+            pick3(active, mul(ray->weight, transmittance(media, sigma_t, leave - enter)), ray->weight);
         return mask_if(false);
     }
     Floats rate = sigma_t.x;

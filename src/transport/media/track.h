@@ -8,15 +8,15 @@
 enum { UNLAUNCHED = -1, NO_VOLUME = -1, NO_COLLISION = -1 };
 
 typedef struct {
-    Ints node;     /* of the volume tree, to visit next; or UNLAUNCHED */
-    Ints medium;   /* of the nearest collision so far, which is at ray.length; or NO_COLLISION */
-    Ints guide;    /* the shade and burial there, as in a cell's word */
-    Floats depth;  /* optical depth left to fly: exponentially distributed whatever has happened so far */
-    Ints grid;     /* the volume that is being stepped through, or NO_VOLUME */
-    Vec3 at;       /* in that grid's space */
-    Floats flown;  /* from ray.origin to `at` */
-    Floats leave;  /* from ray.origin to where the grid or the flight ends */
-    Ints vacancy;  /* empty steps in a row, in a periodic grid */
+    Ints node;    /* of the volume tree, to visit next; or UNLAUNCHED */
+    Ints medium;  /* of the nearest collision so far, which is at ray.length; or NO_COLLISION */
+    Ints guide;   /* the shade and burial there, as in a cell's word */
+    Floats depth; /* optical depth left to fly: exponentially distributed whatever has happened so far */
+    Ints grid;    /* the volume that is being stepped through, or NO_VOLUME */
+    Vec3 at;      /* in that grid's space */
+    Floats flown; /* from ray.origin to `at` */
+    Floats leave; /* from ray.origin to where the grid or the flight ends */
+    Ints vacancy; /* empty steps in a row, in a periodic grid */
 } Track;
 
 KILN_FN Floats guide_shade(Ints guide) { return to_floats(guide >> CELL_SHADE_SHIFT & 255) * DEPTH_STEP; }

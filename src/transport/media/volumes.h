@@ -18,7 +18,8 @@ KILN_STAGE void cross_interior(const Scene *scene, FlightMode mode, Ray *ray, co
         /* Nothing can cut this flight short, so a medium that only absorbs needs no random collision. */
         Scatterer scatterer = scatterer_of(media, medium, active);
         Mask absorbing = active & (largest(add(scatterer.albedo, scatterer.glow)) == 0.0f);
-        if (any(absorbing)) cross_uniform(media, ATTENUATE, sigma_t, splat(0), ray->length, ray, NULL, absorbing);
+        if (any(absorbing))
+            cross_uniform(media, ATTENUATE, sigma_t, splat(0), ray->length, ray, NULL, absorbing);
         active = and_not(active, absorbing);
     }
     Mask collided = cross_uniform(media, mode, sigma_t, splat(0), ray->length, ray, &track->depth, active);
@@ -77,7 +78,8 @@ KILN_FN void seek_volumes(const Scene *scene, FlightMode mode, Ray *ray, const R
     for (;;) {
         active &= (track->grid == NO_VOLUME) & (track->node < media->node_count);
         if (!any(active)) return;
-        int index = media->node_count == 1 ? 0 : lowest_value(pick_int(active, track->node, splat_int(INT32_MAX)));
+        int index =
+            media->node_count == 1 ? 0 : lowest_value(pick_int(active, track->node, splat_int(INT32_MAX)));
         const VolumeNode *node = media->nodes + index;
         Mask here = active & (track->node == index), entered = here;
         if (node->volume >= 0) {

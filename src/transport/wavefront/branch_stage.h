@@ -11,7 +11,8 @@ KILN_FN Mask turn_and_launch(const Scene *scene, Branch *branch, const Phase *ph
     Hit hit; /* a branch ends at any surface, so only the distance matters */
     memset(&hit, 0, sizeof hit);
     find_surface(scene, &branch->ray, &branch->regions, splat(FAR), &hit, active);
-    launch(scene, COLLIDE, &branch->ray, &branch->regions, &branch->track, uniform(&branch->ray.random), active);
+    launch(scene, COLLIDE, &branch->ray, &branch->regions, &branch->track, uniform(&branch->ray.random),
+           active);
     return active;
 }
 
@@ -29,9 +30,11 @@ KILN_FN void connect_branches(Tracer *tracer, Branch *branch, Mask active) {
     Phase phase = scatterer_of(&scene->media, branch->track.medium, active).phase;
     Ray ray = branch->ray;
     ray.direction = chain_direction(branch->chain);
-    ray.weight = scale(ray.weight, connection_factor(scene, &phase, branch->ray.direction, branch->branch_odds,
-                                                     ray.direction, branch->light_pdf, true));
-    offer_connection(tracer, ray, &branch->regions, branch->light_size, branch->track.guide, splat(1), active);
+    ray.weight =
+        scale(ray.weight, connection_factor(scene, &phase, branch->ray.direction, branch->branch_odds,
+                                            ray.direction, branch->light_pdf, true));
+    offer_connection(tracer, ray, &branch->regions, branch->light_size, branch->track.guide, splat(1),
+                     active);
 }
 
 KILN_STAGE void branch_stage(Tracer *tracer) {

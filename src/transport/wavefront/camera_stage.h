@@ -10,7 +10,8 @@ KILN_FN int samples_for(const Task *task, int pixel, int spp) {
     const SamplePlan *plan = &task->plan;
     if (!plan->shares) return spp;
     int x = task->tile.x + pixel % task->tile.width, y = task->tile.y + pixel / task->tile.width;
-    int count = (int)((float)spp * plan->shares[(y >> plan->shift) * plan->across + (x >> plan->shift)] + 0.5f);
+    int count =
+        (int)((float)spp * plan->shares[(y >> plan->shift) * plan->across + (x >> plan->shift)] + 0.5f);
     return count > 1 ? count : 1;
 }
 
@@ -75,7 +76,8 @@ KILN_STAGE void camera_stage(Tracer *tracer) {
 
     Vec2 u = sobol_pair(path.sobol, splat_int(PAIR_PIXEL)), at;
     if (task->trial_block)
-        at = vec2((to_floats(x) + u.x) * (float)task->trial_block, (to_floats(y) + u.y) * (float)task->trial_block);
+        at = vec2((to_floats(x) + u.x) * (float)task->trial_block,
+                  (to_floats(y) + u.y) * (float)task->trial_block);
     else
         at = vec2(to_floats(x) + 0.5f + sample_filter(&camera->filter, 0, u.x),
                   to_floats(y) + 0.5f + sample_filter(&camera->filter, 1, u.y));

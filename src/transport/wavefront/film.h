@@ -14,7 +14,8 @@ typedef struct {
 
 KILN_FN void film_clear(double (*rows)[3], int count) {
     FOR_EACH_LANE (lane, mask_if(true))
-        for (int i = LANE(team_places(), lane); i < count; i += TEAM_SIZE) rows[i][0] = rows[i][1] = rows[i][2] = 0;
+        for (int i = LANE(team_places(), lane); i < count; i += TEAM_SIZE)
+            rows[i][0] = rows[i][1] = rows[i][2] = 0;
 }
 
 KILN_STAGE void film_add(Film *film, Ints pixel, Ints bounces, Rgb light, Mask active) {

@@ -41,7 +41,8 @@ KILN_FN bool flights_go_on(Flights *flights) {
     return count_live(flights) >= flights->least_live && flights->rounds < MOST_ROUNDS;
 }
 
-KILN_FN void find_surface(const Scene *scene, Ray *ray, Regions *regions, Floats length, Hit *hit, Mask active) {
+KILN_FN void find_surface(const Scene *scene, Ray *ray, Regions *regions, Floats length, Hit *hit,
+                          Mask active) {
     ray->length = pick(active, length, ray->length);
     hit->shape = pick_int(active, splat_int(-1), hit->shape);
     if (!scene->geometry.shape_count) return;
@@ -49,9 +50,10 @@ KILN_FN void find_surface(const Scene *scene, Ray *ray, Regions *regions, Floats
     leave_bounded_regions(&scene->geometry, regions, active & (ray->length >= FAR));
 }
 
-/* Starts flights, whose length is that to the first surface, to collide at the optical depth that `u` names. */
-KILN_FN void launch(const Scene *scene, FlightMode mode, Ray *ray, const Regions *regions, Track *track, Floats u,
-                    Mask active) {
+/* Starts flights, whose length is that to the first surface, to collide at the optical depth that `u` names.
+ */
+KILN_FN void launch(const Scene *scene, FlightMode mode, Ray *ray, const Regions *regions, Track *track,
+                    Floats u, Mask active) {
     track->node = pick_int(active, splat_int(0), track->node);
     track->medium = pick_int(active, splat_int(NO_COLLISION), track->medium);
     track->grid = pick_int(active, splat_int(NO_VOLUME), track->grid);
@@ -74,7 +76,8 @@ KILN_FN void flights_step(const Scene *scene, FlightMode mode, Flights *flights)
         FOR_EACH_PACKET (k, flights) {
             steps[k].volume = NULL;
             if (!any(waiting[k])) continue;
-            int index = media->node_count == 1 ? media->nodes->volume : first_value(flights->track[k]->grid, waiting[k]);
+            int index = media->node_count == 1 ? media->nodes->volume
+                                               : first_value(flights->track[k]->grid, waiting[k]);
             steps[k].volume = media->volumes + index;
             steps[k].active = waiting[k] & (flights->track[k]->grid == index);
             waiting[k] = and_not(waiting[k], steps[k].active);

@@ -58,7 +58,8 @@ KILN_FN Mask scatter(Tracer *tracer, Walker *walker, Mask active) {
     land(ray, &scatterer, active);
     send_vertex(tracer, walker, active);
     Floats heaviness = largest(ray->weight) / target_weight(scene, walker->track.guide);
-    active = survive(ray, pick(heaviness < LEAST_WEIGHT, heaviness * (0.5f / LEAST_WEIGHT), splat(1)), active);
+    active =
+        survive(ray, pick(heaviness < LEAST_WEIGHT, heaviness * (0.5f / LEAST_WEIGHT), splat(1)), active);
     turn_path(scene, path, &scatterer.phase, walker->track.guide, active);
     split_path(tracer, path, active & (heaviness > SPLIT_WEIGHT));
     launch_path(scene, walker, uniform(&ray->random), active);
@@ -90,7 +91,8 @@ KILN_STAGE void path_stage(Tracer *tracer) {
     do {
         flights_step(scene, COLLIDE, &flights);
         FOR_EACH_PACKET (k, &flights) {
-            Mask ended = flights_ended(&flights, k), collided = ended & (walkers[k].track.medium != NO_COLLISION);
+            Mask ended = flights_ended(&flights, k),
+                 collided = ended & (walkers[k].track.medium != NO_COLLISION);
             arrived[k] |= and_not(ended, collided);
             flights.live[k] = and_not(flights.live[k], ended);
             if (team_any(collided)) flights.live[k] |= scatter(tracer, &walkers[k], collided);
@@ -98,7 +100,8 @@ KILN_STAGE void path_stage(Tracer *tracer) {
     } while (flights_go_on(&flights) && queue_room(&tracer->vertices) >= BATCH);
     FOR_EACH_PACKET (k, &flights) {
         Path *path = &walkers[k].path;
-        if (team_any(flights.live[k] & (path->ray.bounces > ENDLESS_BOUNCES))) tracer->outcome = TRACE_ENDLESS;
+        if (team_any(flights.live[k] & (path->ray.bounces > ENDLESS_BOUNCES)))
+            tracer->outcome = TRACE_ENDLESS;
         film_count_steps(&tracer->film, path->ray.pixel, flights.rounds, taken[k]);
         arrive(tracer, path, arrived[k]);
         PUSH(&tracer->walkers, &walkers[k], flights.live[k]);

@@ -47,7 +47,8 @@ KILN_STAGE void shadow_stage(Tracer *tracer) {
             Shadow *s = &shadows[k];
             Mask ended = flights_ended(&flights, k);
             through[k] |= ended;
-            flights.live[k] = survive(&s->ray, largest(s->ray.weight) / s->faint, and_not(flights.live[k], ended));
+            flights.live[k] =
+                survive(&s->ray, largest(s->ray.weight) / s->faint, and_not(flights.live[k], ended));
         }
     } while (flights_go_on(&flights));
     FOR_EACH_PACKET (k, &flights) {

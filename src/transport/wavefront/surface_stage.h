@@ -19,7 +19,8 @@ KILN_STAGE void surface_stage(Tracer *tracer) {
     if (team_any(going_on & (path.surface_bounces > TRAPPED_BOUNCES))) tracer->outcome = TRACE_ENDLESS;
     film_count_steps(&tracer->film, path.ray.pixel, 3, active);
     film_add(&tracer->film, path.ray.pixel, bounces, emitted, active);
-    if (team_any(distant.active)) send_shadow(tracer, &distant.ray, &distant.regions, splat(FAR), distant.active);
+    if (team_any(distant.active))
+        send_shadow(tracer, &distant.ray, &distant.regions, splat(FAR), distant.active);
     if (team_any(local.active)) send_shadow(tracer, &local.ray, &local.regions, splat(FAR), local.active);
     send_path(tracer, &path, going_on);
 }

@@ -28,8 +28,8 @@ KILN_FN void open_queues(Tracer *tracer) {
     tracer->arrivals = empty_queue(w->arrivals, 0, path_words);
     tracer->vertices = empty_queue(w->vertices, 0, WORD_OF(Vertex, regions) + regions);
     tracer->branches = empty_queue(w->branches, 0, WORD_OF(Branch, regions) + regions);
-    tracer->shadows =
-        empty_queue(w->shadows, first, has_legs ? WORD_OF(Shadow, regions) + regions : WORD_OF(Shadow, remaining));
+    tracer->shadows = empty_queue(w->shadows, first,
+                                  has_legs ? WORD_OF(Shadow, regions) + regions : WORD_OF(Shadow, remaining));
 }
 
 /* Runs one stage, and returns false if no work is left. A stage with a full load goes before those that feed
@@ -62,7 +62,8 @@ KILN_FN TraceOutcome trace_task(const Scene *scene, const Task *task, Workspace 
     Tracer tracer;
     memset(&tracer, 0, sizeof tracer);
     tracer.scene = scene, tracer.task = task, tracer.workspace = workspace;
-    tracer.film.task = task, tracer.film.result = result, tracer.film.sample_weights = workspace->sample_weights;
+    tracer.film.task = task, tracer.film.result = result,
+    tracer.film.sample_weights = workspace->sample_weights;
     film_clear(result->pixels, task->tile.width * task->tile.height);
     film_clear(result->bounces, BOUNCE_ROWS);
     open_queues(&tracer);

@@ -19,8 +19,8 @@ KILN_FN void offer_connection(Tracer *tracer, Ray ray, const Regions *regions, F
 KILN_FN Ray ray_to_light(const Scene *scene, Vertex *vertex, const Phase *phase, const LightSample *light,
                          bool distant) {
     Ray ray = vertex->ray;
-    Floats factor =
-        connection_factor(scene, phase, ray.direction, vertex->branch_odds, light->direction, light->pdf, distant);
+    Floats factor = connection_factor(scene, phase, ray.direction, vertex->branch_odds, light->direction,
+                                      light->pdf, distant);
     ray.direction = light->direction, ray.length = light->distance;
     ray.weight = scale(mul(ray.weight, light->weight), factor);
     ray.random = random_fork(&vertex->ray.random);
@@ -51,7 +51,8 @@ KILN_STAGE void vertex_stage(Tracer *tracer) {
     Phase phase = scatterer_of(&scene->media, vertex.medium, active).phase;
     film_count_steps(&tracer->film, vertex.ray.pixel, 1, active);
     if (scene->lights.local_count) {
-        LightSample light = sample_local_light(scene, vertex.ray.origin, uniform2(&vertex.ray.random), active);
+        LightSample light =
+            sample_local_light(scene, vertex.ray.origin, uniform2(&vertex.ray.random), active);
         Ray ray = ray_to_light(scene, &vertex, &phase, &light, false);
         send_shadow(tracer, &ray, &vertex.regions, splat(FAR), active & (largest(light.weight) > 0.0f));
     }
