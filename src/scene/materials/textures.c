@@ -16,7 +16,18 @@ static int compare_copies(const void *a, const void *b) {
 
 static void keep_copy(void *copy) { (void)copy; }
 
-static bool add_texels(Tables *tables, void **copies, const MaterialSpec *spec, Texture *texture,
+static bool check_albedo(const MaterialSpec *spec, size_t count, KilnError *error) {
+    const Picture *picture = spec->albedo.picture;
+    for (size_t i = 0; i < count; i++)
+        if (picture->rgb[i] > 1)
+            return refuse(error, spec->place,
+                          "the texture has %g in column %zu, row %zu; an albedo must be from 0 to 1",
+                          picture->rgb[i], i / 3 % (size_t)picture->width, i / 3 / (size_t)picture->width);
+    return true;
+}
+
+/* pbrt gives values above 1 a meaning of its own. */
+static bool add_texels(Tables *tables, void **copies, const MaterialSpec *spec, bool pbrt, Texture *texture,
                        KilnError *error) {
     const Picture *picture = spec->albedo.picture;
     size_t count = 3 * (size_t)picture->width * (size_t)picture->height;
@@ -32,6 +43,7 @@ static bool add_texels(Tables *tables, void **copies, const MaterialSpec *spec, 
         tables_link(tables, &texture->texels, (*found)->texels);
         return true;
     }
+    if (!pbrt && !check_albedo(spec, count, error)) return false;
     float *texels = tables_add(tables, &texture->texels, count, sizeof *texels, error);
     if (texels) wanted->texels = memcpy(texels, picture->rgb, count * sizeof *texels);
     return texels;
@@ -62,7 +74,8 @@ bool build_textures(const Description *description, Tables *tables, Materials *m
         if (items[i].texture == NO_TEXTURE) continue;
         Texture *texture = &textures[items[i].texture];
         *texture = texture_of(&spec->albedo);
-        if (spec->albedo.type == TEXTURE_IMAGE) ok = add_texels(tables, &copies, spec, texture, error);
+        if (spec->albedo.type == TEXTURE_IMAGE)
+            ok = add_texels(tables, &copies, spec, description->pbrt_surfaces, texture, error);
     }
     tdestroy(copies, keep_copy);
     return ok;
