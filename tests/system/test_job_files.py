@@ -1,0 +1,146 @@
+"""Job files as people save and type them, overrides, and what counts as the same scene."""
+
+import codecs
+import json
+import re
+import resource
+import shutil
+import struct
+
+import pytest
+import yaml
+from support import REPOSITORY, assert_mean, assert_same_image
+
+JOB = """\
+# Fog in the évening sun
+image: {width: 4, height: 4}
+sampling: {passes: 2, spp_per_pass: 10}
+camera: {from: [0, 0, 4], to: [0, 0, 0], fov: 40}
+lights:
+  - {type: sun, toward: [1, 1, 0], irradiance: 1000}
+volumes:
+  - type: sphere
+    sigma_t: 0.5
+"""
+
+SAVED_AS = {
+    "crlf.yaml": JOB.replace("\n", "\r\n").encode(),
+    "mark.yaml": codecs.BOM_UTF8 + JOB.encode(),
+    "notepad.yaml": codecs.BOM_UTF16_LE + JOB.replace("\n", "\r\n").encode("utf-16-le"),
+    "big-endian.yaml": codecs.BOM_UTF16_BE + JOB.encode("utf-16-be"),
+    "nuage d'été 2.YML": JOB.encode(),
+    "capitals.yaml": JOB.replace("sphere", "SPHERE").replace("image", "Image").encode(),
+    "numbers.yaml": JOB.replace("1000", "1e3").replace("10", "1E+1").replace("0.5", ".50").encode(),
+    "tabs.json": json.dumps(yaml.safe_load(JOB), indent="\t").encode(),
+}
+
+TRIANGLE = """\
+ply
+format ascii 1.0
+element vertex 3
+property float x
+property float y
+property float z
+element face 1
+property list uchar int vertex_indices
+end_header
+-9 -9 0
+9 -9 0
+0 9 0
+3 0 1 2
+"""
+
+
+@pytest.fixture(scope="module")
+def clean(module_kiln):
+    return module_kiln.render(JOB)
+
+
+def with_shapes(*shapes):
+    return yaml.safe_load(JOB) | {"lights": ["environment"], "volumes": [], "shapes": list(shapes)}
+
+
+@pytest.mark.parametrize("name", SAVED_AS)
+def test_a_job_as_saved_gives_the_clean_result(kiln, clean, name):
+    path = kiln.folder / name
+    path.write_bytes(SAVED_AS[name])
+    result = kiln.render(path)
+    assert_same_image(result, clean)
+    assert_same_image(kiln.render(result.attrs["job"]), clean)
+
+
+def test_an_override_is_the_same_as_an_edit_and_is_stored(kiln):
+    edited = kiln.render(JOB + "    phase: {g: 0.5}\n")
+    overridden = kiln.render(
+        JOB, "--set", "volumes.0.phase.g=0.9", "--set", "volumes.0.phase.g=0.5"
+    )
+    assert_same_image(overridden, edited)
+    assert yaml.safe_load(overridden.attrs["job"])["volumes"][0]["phase"] == {"g": 0.5}
+
+
+def test_faults_are_listed_by_line_and_nothing_is_written(kiln):
+    kiln.write_job(JOB.replace("fov", "fvo").replace("0.5", "0,5"))
+    lines = kiln.run("render", "job.yaml", status=2).stderr.splitlines()
+    assert [line.split(" ")[0] for line in lines] == ["job.yaml:4:", "job.yaml:9:"]
+    assert [path.name for path in kiln.folder.iterdir()] == ["job.yaml"]
+
+
+def test_a_moved_folder_is_the_same_scene_and_an_edited_mesh_is_not(kiln):
+    first, second = kiln.folder / "scène 1", kiln.folder / "elsewhere"
+    first.mkdir()
+    (first / "Tri Angle.PLY").write_text(TRIANGLE)
+    job = with_shapes({"type": "mesh", "file": "Tri Angle.PLY"})
+    (first / "job.yaml").write_text(yaml.safe_dump(job, sort_keys=False))
+    kiln.render(first / "job.yaml", output="out.h5")
+
+    shutil.move(first, second)
+    (second / "job.yaml").write_text("# sorted\n" + yaml.safe_dump(job))
+    extended = kiln.render(second / "job.yaml", "--passes", 16, output="out.h5")
+    assert extended.attrs["passes"] == 16
+    assert_mean(extended, 0.5)
+
+    (second / "Tri Angle.PLY").write_text(TRIANGLE.replace("0 9 0", "0 8 0"))
+    assert (
+        "shapes.0.file" in kiln.run("render", second / "job.yaml", "-o", "out.h5", status=2).stderr
+    )
+
+
+def test_a_damaged_file_named_many_times_is_reported_once(kiln):
+    (kiln.folder / "cut.ply").write_text(TRIANGLE[:-20])
+    job = with_shapes(*({"type": "mesh", "file": "./" * n + "cut.ply"} for n in range(5)))
+    assert len(kiln.run("check", kiln.write_job(job), status=2).stderr.splitlines()) == 1
+
+
+def test_a_texture_cannot_reflect_more_than_it_gets(kiln):
+    (kiln.folder / "bright.pfm").write_bytes(b"PF\n1 1\n-1\n" + struct.pack("<3f", 0.5, 2, 0.5))
+    job = with_shapes({"type": "sphere", "material": {"albedo": {"file": "bright.pfm"}}})
+    assert "from 0 to 1" in kiln.run("check", kiln.write_job(job), status=2).stderr
+
+
+def cap_memory_and_time():
+    resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+    resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+
+
+PAST_A_LIMIT = {
+    "nesting": JOB + "definitions: " + "[{a: " * 100_000,
+    "aliases": JOB
+    + "definitions:\n- &a0 sphere\n"
+    + "".join(f"- &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(99)),
+    "image": JOB.replace("width: 4, height: 4", "width: 60000, height: 60000"),
+    "size": JOB + "#" * (64 << 20),
+}
+
+
+@pytest.mark.parametrize("limit", PAST_A_LIMIT)
+def test_past_a_limit_the_refusal_needs_little(kiln, limit):
+    job = kiln.write_job(PAST_A_LIMIT[limit])
+    assert "limit" in kiln.run("render", job, status=2, preexec_fn=cap_memory_and_time).stderr
+
+
+def test_the_manuals_examples_render(kiln):
+    manual = (REPOSITORY / "docs" / "job-file.md").read_text()
+    examples = re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)
+    assert examples
+    for example in examples:
+        assert kiln.render(example, "--passes", 2, "--spp-per-pass", 1).mean.mean() > 0
