@@ -3,15 +3,25 @@
 #include <dlfcn.h>
 #include <libgen.h>
 #include <limits.h>
+#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Modules are in lib/kiln: below the program in a build tree, and beside its bin/ once installed. */
+/* The file that this code was loaded from: the program, or libkiln. */
+static bool find_self(char path[PATH_MAX]) {
+    static const char inside = 0;
+    Dl_info symbol;
+    struct link_map *object;
+    return dladdr1(&inside, &symbol, (void **)&object, RTLD_DL_LINKMAP) &&
+           realpath(*object->l_name ? object->l_name : "/proc/self/exe", path);
+}
+
+/* Modules are in lib/kiln: below the program in a build tree, and otherwise beside bin/ or below lib/. */
 static bool find_module(const char *module, char path[PATH_MAX]) {
-    char program[PATH_MAX];
-    if (!realpath("/proc/self/exe", program)) return false;
-    const char *folder = dirname(program);
+    char self[PATH_MAX];
+    if (!find_self(self)) return false;
+    const char *folder = dirname(self);
     snprintf(path, PATH_MAX, "%s/lib/kiln/%s.so", folder, module);
     if (access(path, F_OK) == 0) return true;
     snprintf(path, PATH_MAX, "%s/../lib/kiln/%s.so", folder, module);

@@ -1,0 +1,22 @@
+# Writes `manual` from kiln.1.in and the help of `program`, so that the two cannot drift apart.
+function(ask_program answer)
+  execute_process(COMMAND ${program} ${ARGN} OUTPUT_VARIABLE text RESULT_VARIABLE status
+    OUTPUT_STRIP_TRAILING_WHITESPACE)
+  if(NOT status EQUAL 0)
+    message(FATAL_ERROR "${program} cannot be run to make its manual page: ${status}")
+  endif()
+  set(${answer} "${text}" PARENT_SCOPE)
+endfunction()
+
+ask_program(version --version)
+ask_program(overview --help)
+string(REGEX MATCHALL "\n  [a-z]+" names "${overview}")
+foreach(name ${names})
+  string(STRIP ${name} name)
+  ask_program(help ${name} --help)
+  string(REGEX REPLACE "^usage: ([^\n]*)\n\n" ".SS \\1\n" help "${help}")
+  string(REGEX REPLACE "\n+  ((-., )?--[a-z-]+( [^ ]+)?)  +" "\n.TP\n.B \\1\n" help "${help}")
+  string(REPLACE "-" "\\-" help "${help}")
+  string(APPEND commands "\n${help}")
+endforeach()
+configure_file(${CMAKE_CURRENT_LIST_DIR}/kiln.1.in ${manual} @ONLY)
