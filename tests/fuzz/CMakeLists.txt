@@ -16,4 +16,5 @@ function(kiln_add_fuzzer name library)
 endfunction()
 
 kiln_add_fuzzer(job kiln_input)
+kiln_add_fuzzer(pbrt kiln_input)
 kiln_add_fuzzer(result kiln_result)
