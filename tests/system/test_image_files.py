@@ -77,12 +77,16 @@ def test_pfm_is_stored_from_the_bottom_and_scaled(kiln, order, scale):
 def test_radiance_hdr_beyond_the_range_of_half_floats(kiln):
     exponents = np.array([[[146], [128]], [[120], [136]]], dtype=np.uint8)
     data = np.concatenate([LEVELS, exponents], axis=2).tobytes()
-    (kiln.folder / "map.hdr").write_bytes(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 2\n" + data)
+    (kiln.folder / "map.hdr").write_bytes(
+        b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 2\n" + data
+    )
     assert_shows(kiln, "map.hdr", LEVELS * 2.0 ** (exponents - 136.0))
     assert_refused_when_cut(kiln, "map.hdr")
 
 
-@pytest.mark.parametrize(("name", "mode"), [("a.png", "RGBA"), ("a.png", "LA"), ("A.TGA", "RGB"), ("a.jpg", "L")])
+@pytest.mark.parametrize(
+    ("name", "mode"), [("a.png", "RGBA"), ("a.png", "LA"), ("A.TGA", "RGB"), ("a.jpg", "L")]
+)
 def test_bytes_are_decoded_from_srgb_and_alpha_is_left_out(kiln, name, mode):
     image = Image.fromarray(enlarged(LEVELS)).convert(mode)
     if "A" in mode:

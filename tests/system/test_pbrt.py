@@ -39,7 +39,9 @@ def test_camera_space_is_left_handed(kiln, mirror, column):
 @pytest.mark.parametrize("override", ["image.width=8", "image.height=8"])
 def test_fov_spans_the_shorter_side_of_the_image_as_overridden(kiln, override):
     head = FROM_ABOVE + 'Camera "perspective" "float fov" 90\n'
-    result = render(kiln, LAMP + "Scale 2.5 2.5 1 " + SQUARE, "--set", override, head=head, size=(4, 4))
+    result = render(
+        kiln, LAMP + "Scale 2.5 2.5 1 " + SQUARE, "--set", override, head=head, size=(4, 4)
+    )
     assert_mean(result, 1 / 8, tolerance=1e-3)
 
 
@@ -84,7 +86,9 @@ def test_light_units(kiln, light, irradiance):
     assert_mean(render(kiln, FLOOR + light), 0.5 / math.pi * np.array(irradiance), precision=0.01)
 
 
-@pytest.mark.parametrize(("toward", "row", "column"), [("0 0 1", 1, 1), ("1 0 0", 1, 2), ("0 1 0", 2, 1)])
+@pytest.mark.parametrize(
+    ("toward", "row", "column"), [("0 0 1", 1, 1), ("1 0 0", 1, 2), ("0 1 0", 2, 1)]
+)
 def test_infinite_light_is_an_octahedral_map(kiln, toward, row, column):
     texels = np.arange(1, 10, dtype="<f4").reshape(3, 3)
     (kiln.folder / "sky.pfm").write_bytes(b"Pf\n3 3\n-1\n" + texels[::-1].tobytes())

@@ -3,6 +3,7 @@
 #define KILN_TESTS_INPUT_FILES_H
 
 #include "base/arena.h"
+#include "base/error.h"
 #include "suite.h"
 
 #include <ftw.h>
