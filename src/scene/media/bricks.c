@@ -87,7 +87,8 @@ static void map_block(Sources *sources, const VoxelBlock *block) {
             for (int32_t x = low[0]; x < high[0]; x++) sources->map[map_index(sources, x, y, z)] = block;
 }
 
-static Sources find_sources(const VolumeSpec *volume, const Piece *piece, const Bricks *bricks, Arena *scratch) {
+static Sources find_sources(const VolumeSpec *volume, const Piece *piece, const Bricks *bricks,
+                            Arena *scratch) {
     Sources sources;
     for (int axis = 0; axis < 3; axis++) {
         sources.first[axis] = block_of(piece->origin[axis]);
@@ -123,7 +124,8 @@ static void look_up(const Sources *sources, const int32_t at[3], BrickSources *b
 
 static inline float corner_density(const BrickSources *brick, int x, int y, int z) {
     int k = brick->z->run[z], j = brick->y->run[y], i = brick->x->run[x];
-    int offset = (brick->z->offset[z] * BLOCK_WIDTH + brick->y->offset[y]) * BLOCK_WIDTH + brick->x->offset[x];
+    int offset =
+        (brick->z->offset[z] * BLOCK_WIDTH + brick->y->offset[y]) * BLOCK_WIDTH + brick->x->offset[x];
     return brick->blocks[k][j][i].values[offset & brick->blocks[k][j][i].mask];
 }
 
@@ -187,7 +189,8 @@ static int32_t count_pattern(const Sources *sources, const int32_t at[3], Patter
 
     uint32_t words[sizeof pattern / sizeof(uint32_t)], hash = 0;
     memcpy(words, &pattern, sizeof words);
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++) hash = (hash ^ hash >> 15 ^ words[i]) * 0x9e3779b1;
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        hash = (hash ^ hash >> 15 ^ words[i]) * 0x9e3779b1;
     for (int probe = 0; probe < PATTERN_PROBES; probe++) {
         int32_t slot = (int32_t)((hash >> 16) + probe) % PATTERN_SLOTS;
         if (slots[slot].uses == 0) slots[slot] = (PatternSlot){pattern, 0, 0, {at[0], at[1], at[2]}};
@@ -219,7 +222,8 @@ static void number_bricks(const Sources *sources, Bricks *bricks, PatternSlot *s
             bricks->count += BURIAL_CLASSES;
         }
     for (int32_t i = 0, next = 0; i < count; i++)
-        if (index[i] >= 0) index[i] = is_shared(slots, index[i]) ? slots[index[i]].number + BURIAL_CLASSES - 1 : next++;
+        if (index[i] >= 0)
+            index[i] = is_shared(slots, index[i]) ? slots[index[i]].number + BURIAL_CLASSES - 1 : next++;
 }
 
 static void fill_all(const Sources *sources, const Bricks *bricks, const PatternSlot *slots) {
@@ -246,7 +250,8 @@ static void shape_grid(const VolumeSpec *volume, const Piece *piece, Grid *grid,
         grid->size[axis] = piece->size[axis];
         grid->periodic[axis] = periodic;
         grid->low[axis] = periodic ? -FAR : (float)fmax(0, voxels->low[axis] - margin - start);
-        grid->high[axis] = periodic ? FAR : (float)fmin(piece->size[axis], voxels->high[axis] - 1 + margin - start);
+        grid->high[axis] =
+            periodic ? FAR : (float)fmin(piece->size[axis], voxels->high[axis] - 1 + margin - start);
         bricks->across[axis] = howmany(piece->size[axis], BRICK_WIDTH);
     }
     grid->stride[0] = bricks->across[0];

@@ -57,7 +57,8 @@ static inline int corner_stride(int axis) { return axis == 0 ? 1 : axis == 1 ? 9
 static inline float layer_share(const Grid *grid, int axis, int32_t layer) {
     if (layer >= grid->size[axis]) return 0;
     float low = (float)layer, high = low + 1;
-    return (high < grid->high[axis] ? high : grid->high[axis]) - (low > grid->low[axis] ? low : grid->low[axis]);
+    return (high < grid->high[axis] ? high : grid->high[axis]) -
+           (low > grid->low[axis] ? low : grid->low[axis]);
 }
 
 /* Waking the threads costs more than a few bricks do. */

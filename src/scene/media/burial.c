@@ -21,17 +21,19 @@ static void mean_densities(const Bricks *bricks, int32_t number, float *restrict
     const float *corners = brick_corners(bricks, number);
     int x_step = !bricks->grid->nearest, y_step = 9 * x_step, z_step = 81 * x_step;
     for (int row = 0; row < FACE_CELLS; row++) {
-        const float *a = corners + row / 8 * 81 + row % 8 * 9, *b = a + y_step, *c = a + z_step, *d = c + y_step;
+        const float *a = corners + row / 8 * 81 + row % 8 * 9, *b = a + y_step, *c = a + z_step,
+                    *d = c + y_step;
 #pragma omp simd
         for (int x = 0; x < BRICK_WIDTH; x++)
-            means[row * BRICK_WIDTH + x] = 0.125f * (a[x] + b[x] + c[x] + d[x] + a[x + x_step] + b[x + x_step] +
-                                                     c[x + x_step] + d[x + x_step]);
+            means[row * BRICK_WIDTH + x] = 0.125f * (a[x] + b[x] + c[x] + d[x] + a[x + x_step] +
+                                                     b[x + x_step] + c[x + x_step] + d[x + x_step]);
     }
 }
 
 /* Carries the depths of 8 x 8 columns of cells through one brick. Inlined, it is vectorised for each axis. */
 static inline __attribute__((always_inline)) void cross_brick(int axis, bool backward, const float *lengths,
-                                                              const float *restrict means, int32_t *restrict cells,
+                                                              const float *restrict means,
+                                                              int32_t *restrict cells,
                                                               float *restrict depths) {
     int inner = cell_stride(axis == 0 ? 1 : 0), outer = cell_stride(axis == 2 ? 1 : 2);
     for (int step = 0; step < BRICK_WIDTH; step++) {

@@ -37,7 +37,8 @@ static void cell_majorants(const Bricks *bricks, int32_t number, float *restrict
     const float *corners = brick_corners(bricks, number);
     int x_step = !bricks->grid->nearest, y_step = 9 * x_step, z_step = 81 * x_step;
     for (int row = 0; row < BRICK_WIDTH * BRICK_WIDTH; row++) {
-        const float *a = corners + row / 8 * 81 + row % 8 * 9, *b = a + y_step, *c = a + z_step, *d = c + y_step;
+        const float *a = corners + row / 8 * 81 + row % 8 * 9, *b = a + y_step, *c = a + z_step,
+                    *d = c + y_step;
 #pragma omp simd
         for (int x = 0; x < BRICK_WIDTH; x++)
             majorants[row * BRICK_WIDTH + x] =
@@ -74,7 +75,8 @@ static inline void try_merging(const Plan *plan, BrickPlan *brick, int first, in
 static inline __attribute__((always_inline)) void merge_level(const Plan *plan, BrickPlan *brick, int level) {
     for (int z = 0; z < BRICK_WIDTH; z += 1 << level)
         for (int y = 0; y < BRICK_WIDTH; y += 1 << level)
-            for (int x = 0; x < BRICK_WIDTH; x += 1 << level) try_merging(plan, brick, z * 64 + y * 8 + x, level);
+            for (int x = 0; x < BRICK_WIDTH; x += 1 << level)
+                try_merging(plan, brick, z * 64 + y * 8 + x, level);
 }
 
 static void plan_brick(const Plan *plan, int32_t number) {
@@ -99,7 +101,8 @@ static void cover_bricks(const Plan *plan, const int32_t first[3], int32_t width
     for (at[2] = first[2]; at[2] < MIN(first[2] + width, bricks->across[2]); at[2]++)
         for (at[1] = first[1]; at[1] < MIN(first[1] + width, bricks->across[1]); at[1]++)
             for (at[0] = first[0]; at[0] < MIN(first[0] + width, bricks->across[0]); at[0]++)
-                if (is_own_brick(bricks, *brick_entry(bricks, at))) plan->covered[*brick_entry(bricks, at)] = word;
+                if (is_own_brick(bricks, *brick_entry(bricks, at)))
+                    plan->covered[*brick_entry(bricks, at)] = word;
 }
 
 static Cube plan_cube(const Plan *plan, const int32_t first[3], int level) {
@@ -131,7 +134,8 @@ static float cell_thickness(const Bricks *bricks, float sigma_t) {
 
 void add_majorants(const Bricks *bricks, float sigma_t) {
     Arena scratch = {0};
-    Plan plan = {bricks, cell_thickness(bricks, sigma_t), arena_take(&scratch, bricks->count + 1, sizeof(Cube)),
+    Plan plan = {bricks, cell_thickness(bricks, sigma_t),
+                 arena_take(&scratch, bricks->count + 1, sizeof(Cube)),
                  arena_take(&scratch, bricks->count + 1, sizeof(int32_t))};
 #pragma omp parallel num_threads(threads_for(bricks, bricks->count))
     {

@@ -87,7 +87,8 @@ static double covered_blocks(const Piece *piece, int margin) {
 
 static bool fits_in_tables(const Piece *piece) {
     double bricks = bricks_in_box(piece);
-    return bricks <= MAX_FILLED_BRICKS || (bricks <= MAX_BRICKS && covered_blocks(piece, 2) <= MAX_FILLED_BRICKS);
+    return bricks <= MAX_FILLED_BRICKS ||
+           (bricks <= MAX_BRICKS && covered_blocks(piece, 2) <= MAX_FILLED_BRICKS);
 }
 
 static bool is_sparse(const Piece *piece) {
@@ -151,12 +152,14 @@ bool cut_into_pieces(const VolumeSpec *volume, Arena *scratch, Pieces *pieces, K
         return refuse(error, volume->place, "the grid has %.3g filled voxels, and the limit is %.3g", filled,
                       MAX_VOXELS);
     return cut(volume, whole, scratch, pieces) ||
-           refuse(error, volume->place,
-                  "the grid is too large to repeat: its periodic axes may span %d bricks of 8^3 voxels in all",
-                  MAX_FILLED_BRICKS);
+           refuse(
+               error, volume->place,
+               "the grid is too large to repeat: its periodic axes may span %d bricks of 8^3 voxels in all",
+               MAX_FILLED_BRICKS);
 }
 
 Affine piece_to_index(const VolumeSpec *volume, const Piece *piece) {
     double half = volume->nearest ? 0.5 : 0;
-    return affine_translation(triple(piece->origin[0] - half, piece->origin[1] - half, piece->origin[2] - half));
+    return affine_translation(
+        triple(piece->origin[0] - half, piece->origin[1] - half, piece->origin[2] - half));
 }

@@ -9,7 +9,8 @@ enum { MAX_REACH = 255, EARLIER_NEIGHBOURS = 13 };
 /* A period need not be a whole number of bricks, so a reach stops at the seam. */
 static int32_t distance_at(const Bricks *bricks, const int32_t at[3]) {
     for (int axis = 0; axis < 3; axis++)
-        if (at[axis] < 0 || at[axis] >= bricks->across[axis]) return bricks->grid->periodic[axis] ? 0 : MAX_REACH;
+        if (at[axis] < 0 || at[axis] >= bricks->across[axis])
+            return bricks->grid->periodic[axis] ? 0 : MAX_REACH;
     int32_t entry = *brick_entry(bricks, at);
     return entry >= 0 ? 0 : (entry & MAX_REACH) + 1;
 }
@@ -20,8 +21,9 @@ static void update(const Bricks *bricks, const int32_t at[3], int order) {
     int32_t reach = order > 0 ? MAX_REACH : *entry & MAX_REACH;
 #pragma GCC unroll 13
     for (int i = 0; i < EARLIER_NEIGHBOURS; i++) {
-        int32_t distance = distance_at(bricks, (int32_t[]){at[0] + order * (i % 3 - 1), at[1] + order * (i / 3 % 3 - 1),
-                                                           at[2] + order * (i / 9 - 1)});
+        int32_t distance =
+            distance_at(bricks, (int32_t[]){at[0] + order * (i % 3 - 1), at[1] + order * (i / 3 % 3 - 1),
+                                            at[2] + order * (i / 9 - 1)});
         reach = MIN(reach, distance);
     }
     *entry = EMPTY_BRICK | reach;

@@ -117,7 +117,8 @@ static void attenuate(const Sweep *sweep, const LayerBrick *brick, int layer, fl
     int v_count = MIN(BRICK_WIDTH, grid->size[sweep->axes[1]] - brick->first[1]);
     for (int v = 0; v < v_count; v++)
         for (int u = 0; u < u_count; u++)
-            sweep->depths[rays[1][v + 1] + rays[0][u + 1]] += length * ((1 - t) * along_u[v][u] + t * along_u[v + 1][u]);
+            sweep->depths[rays[1][v + 1] + rays[0][u + 1]] +=
+                length * ((1 - t) * along_u[v][u] + t * along_u[v + 1][u]);
 }
 
 /* Shared bricks are left out, which can only lighten the shade. */
@@ -140,10 +141,12 @@ static void cross_slice(const Sweep *sweep, int32_t slice, bool recording) {
     {
         if (recording) {
 #pragma omp for
-            for (int32_t i = 0; i < sweep->layer_count; i++) record_shade(sweep, &sweep->layer[i], slice % BRICK_WIDTH);
+            for (int32_t i = 0; i < sweep->layer_count; i++)
+                record_shade(sweep, &sweep->layer[i], slice % BRICK_WIDTH);
         }
 #pragma omp for nowait
-        for (int32_t i = 0; i < sweep->layer_count; i++) attenuate(sweep, &sweep->layer[i], slice % BRICK_WIDTH, length);
+        for (int32_t i = 0; i < sweep->layer_count; i++)
+            attenuate(sweep, &sweep->layer[i], slice % BRICK_WIDTH, length);
     }
 }
 

@@ -36,7 +36,8 @@ VolumeNode volume_leaf(const Volume *volume, Affine placement, int32_t number) {
 }
 
 static Triple centre_of(const VolumeNode *node) {
-    return triple((node->low.x + node->high.x) / 2, (node->low.y + node->high.y) / 2, (node->low.z + node->high.z) / 2);
+    return triple((node->low.x + node->high.x) / 2, (node->low.y + node->high.y) / 2,
+                  (node->low.z + node->high.z) / 2);
 }
 
 static int by_centre(const void *first, const void *second, void *axis) {
@@ -61,10 +62,11 @@ static int widest_spread(const VolumeNode *leaves, size_t count) {
 }
 
 static VolumeNode parent_of(const VolumeNode *a, const VolumeNode *b) {
-    return (VolumeNode){{fminf(a->low.x, b->low.x), fminf(a->low.y, b->low.y), fminf(a->low.z, b->low.z)},
-                        {fmaxf(a->high.x, b->high.x), fmaxf(a->high.y, b->high.y), fmaxf(a->high.z, b->high.z)},
-                        b->skip,
-                        -1};
+    return (VolumeNode){
+        {fminf(a->low.x, b->low.x), fminf(a->low.y, b->low.y), fminf(a->low.z, b->low.z)},
+        {fmaxf(a->high.x, b->high.x), fmaxf(a->high.y, b->high.y), fmaxf(a->high.z, b->high.z)},
+        b->skip,
+        -1};
 }
 
 static void build_subtree(VolumeNode *leaves, size_t count, VolumeNode *nodes, int32_t root) {
@@ -81,4 +83,6 @@ static void build_subtree(VolumeNode *leaves, size_t count, VolumeNode *nodes, i
     nodes[root] = parent_of(&nodes[root + 1], &nodes[second]);
 }
 
-void build_volume_tree(VolumeNode *leaves, size_t count, VolumeNode *nodes) { build_subtree(leaves, count, nodes, 0); }
+void build_volume_tree(VolumeNode *leaves, size_t count, VolumeNode *nodes) {
+    build_subtree(leaves, count, nodes, 0);
+}

@@ -46,7 +46,7 @@ typedef struct {
     Transform to_local;
     int32_t type;
     int32_t medium;
-    int32_t confined; /* it exists only for rays whose interior medium is `medium` */
+    int32_t confined_to; /* it exists only for rays whose interior medium is this one; -1: for all rays */
     Grid grid;
 } Volume;
 
@@ -59,8 +59,8 @@ typedef struct {
 } VolumeNode;
 
 typedef struct {
-    const Medium *table; /* in the description's order; an interior's medium that a volume confines has no
-                            extinction of its own */
+    const Medium *table; /* in the description's order. One that confines a volume has no extinction; the
+ volume has a copy that does, at the end. */
     const Volume *volumes;
     const VolumeNode *nodes;
     int32_t medium_count, node_count;

@@ -1,0 +1,163 @@
+#include "scene/media/build.h"
+
+#include "scene/media/grids.h"
+#include "scene/media/tree.h"
+
+/* The volumes so far, with the leaf of each. */
+typedef struct {
+    GridMaker grids;
+    Volume *volumes;
+    VolumeNode *leaves;
+    size_t count;
+} VolumeList;
+
+static Medium narrow_medium(const MediumSpec *medium) {
+    Triple glow;
+    for (int i = 0; i < 3; i++) glow.at[i] = (1 - medium->albedo.at[i]) * medium->emission.at[i];
+    return (Medium){narrow_triple(medium->sigma_t),
+                    narrow_triple(medium->albedo),
+                    narrow_triple(glow),
+                    (float)medium->g1,
+                    (float)medium->g2,
+                    (float)medium->weight};
+}
+
+static Medium *build_table(const Description *description, Tables *tables, Media *media, KilnError *error) {
+    size_t room = description->medium_count;
+    for (size_t i = 0; i < description->volume_count; i++) room += description->volumes[i].confined;
+    Medium *table = tables_add(tables, &media->table, room, sizeof *table, error);
+    for (size_t i = 0; table && i < description->medium_count; i++) {
+        const MediumSpec *medium = &description->media[i];
+        table[media->medium_count++] = narrow_medium(medium);
+        media->coloured |= triple_min(medium->sigma_t) != triple_max(medium->sigma_t);
+    }
+    return table;
+}
+
+static void add_volume(VolumeList *list, Volume volume, Affine to_world) {
+    Affine placement = tables_place(list->grids.tables, to_world);
+    volume.to_local = narrow_affine(affine_inverse(placement));
+    list->volumes = arena_grow(&list->grids.scratch, list->volumes, list->count, sizeof volume);
+    list->leaves = arena_grow(&list->grids.scratch, list->leaves, list->count, sizeof *list->leaves);
+    list->volumes[list->count] = volume;
+    list->leaves[list->count] = volume_leaf(&volume, placement, (int32_t)list->count);
+    list->count++;
+}
+
+static void add_balls(VolumeList *list, const VolumeSpec *spec, Volume volume) {
+    for (size_t i = 0; i < spec->ball_count; i++) {
+        double radius = spec->balls[i].radius;
+        Affine ball = affine_then(affine_scaling(triple(radius, radius, radius)),
+                                  affine_translation(spec->balls[i].center));
+        add_volume(list, volume, affine_then(ball, spec->to_world));
+    }
+}
+
+static bool add_grids(VolumeList *list, const VolumeSpec *spec, Triple sigma_t, Volume volume,
+                      KilnError *error) {
+    const PreparedGrid *prepared = prepare_grid(&list->grids, spec, sigma_t, error);
+    for (size_t i = 0; prepared && i < prepared->part_count; i++) {
+        volume.grid = *prepared->parts[i].grid;
+        add_volume(list, volume, affine_then(prepared->parts[i].to_volume, spec->to_world));
+    }
+    return prepared != NULL;
+}
+
+/* A path in a medium that fills all space ends only by absorption, or at the limit on bounces. */
+static bool check_paths_end(const Description *description, const VolumeSpec *spec, KilnError *error) {
+    const MediumSpec *medium = &description->media[spec->medium];
+    if (!(spec->periodic[0] && spec->periodic[1] && spec->periodic[2]) || spec->confined) return true;
+    if (triple_min(medium->sigma_t) == 0)
+        return refuse(
+            error, spec->place,
+            "this grid fills all space, and rays in a channel whose sigma_t is 0 would never leave it; "
+            "make sigma_t positive, or leave one axis out of periodic");
+    if (triple_max(medium->albedo) == 1 && description->sampling.max_bounces == UNLIMITED_BOUNCES)
+        return refuse(
+            error, spec->place,
+            "this grid fills all space and absorbs nothing, so no path would end; leave one axis out of "
+            "periodic, lower albedo below 1, or set max_bounces");
+    return true;
+}
+
+static bool add_spec(VolumeList *list, const Description *description, const VolumeSpec *spec, Medium *table,
+                     Media *media, KilnError *error) {
+    static const DensityType types[] = {
+        [VOLUME_SLAB] = DENSITY_SLAB,      [VOLUME_BOX] = DENSITY_BOX,      [VOLUME_SPHERE] = DENSITY_SPHERE,
+        [VOLUME_METABALLS] = DENSITY_BALL, [VOLUME_CUMULUS] = DENSITY_GRID, [VOLUME_GRID] = DENSITY_GRID};
+    const MediumSpec *medium = &description->media[spec->medium];
+    Volume volume = {.type = types[spec->type], .medium = spec->medium, .confined_to = NO_MEDIUM};
+    if (triple_max(medium->sigma_t) == 0) return true;
+    if (!check_paths_end(description, spec, error)) return false;
+    if (spec->confined) {
+        volume.confined_to = spec->medium;
+        volume.medium = media->medium_count++;
+        table[volume.medium] = narrow_medium(medium);
+        table[spec->medium].sigma_t = (Float3){0, 0, 0};
+    }
+    if (volume.type == DENSITY_GRID) return add_grids(list, spec, medium->sigma_t, volume, error);
+    if (volume.type == DENSITY_BALL)
+        add_balls(list, spec, volume);
+    else
+        add_volume(list, volume, spec->to_world);
+    return true;
+}
+
+static bool store_volumes(VolumeList *list, Tables *tables, Media *media, KilnError *error) {
+    media->node_count = list->count ? (int32_t)(2 * list->count - 1) : 0;
+    Volume *volumes = tables_add(tables, &media->volumes, list->count, sizeof *volumes, error);
+    VolumeNode *nodes =
+        volumes ? tables_add(tables, &media->nodes, media->node_count, sizeof *nodes, error) : NULL;
+    if (!nodes) return false;
+    for (size_t i = 0; i < list->count; i++) {
+        volumes[i] = list->volumes[i];
+        if (volumes[i].type != DENSITY_GRID) continue;
+        Grid *grid = &volumes[i].grid;
+        tables_link(tables, &grid->bricks, grid->bricks);
+        tables_link(tables, &grid->cells, grid->cells);
+        tables_link(tables, &grid->corners, grid->corners);
+    }
+    if (list->count) build_volume_tree(list->leaves, list->count, nodes);
+    return true;
+}
+
+/* The sharper forward lobe that has any weight, or 0. */
+static float forward_lobe(const Medium *medium) {
+    return fmaxf(fmaxf(medium->weight > 0 ? medium->g1 : 0, medium->weight < 1 ? medium->g2 : 0), 0);
+}
+
+/* The main medium is the one that scatters forward the most: by its coefficient times the boxes that it
+ * fills. The media of interiors, whose size is not known here, come after every volume's. */
+static float choose_guide(const Media *media, Arena *scratch) {
+    double *space = arena_take(scratch, (size_t)media->medium_count + 1, sizeof *space), most = 0;
+    for (const VolumeNode *node = media->nodes; node < media->nodes + media->node_count; node++)
+        if (node->volume >= 0)
+            space[media->volumes[node->volume].medium] += ((double)node->high.x - node->low.x) *
+                                                          (node->high.y - node->low.y) *
+                                                          (node->high.z - node->low.z);
+    float guide = 0;
+    for (int32_t i = 0; i < media->medium_count; i++) {
+        const Medium *medium = &media->table[i];
+        Float3 sigma_t = medium->sigma_t, albedo = medium->albedo;
+        double amount =
+            fmax(space[i], 1e-100) * (sigma_t.x * albedo.x + sigma_t.y * albedo.y + sigma_t.z * albedo.z);
+        if (forward_lobe(medium) == 0 || amount <= most) continue;
+        most = amount;
+        guide = forward_lobe(medium);
+    }
+    return guide;
+}
+
+bool build_media(const Description *description, BuildOptions options, Tables *tables, Scene *scene,
+                 KilnError *error) {
+    Media *media = &scene->media;
+    Medium *table = build_table(description, tables, media, error);
+    VolumeList list = {.grids = grid_maker(description, tables, options.threads)};
+    bool built = table != NULL;
+    for (size_t i = 0; built && i < description->volume_count; i++)
+        built = add_spec(&list, description, &description->volumes[i], table, media, error);
+    built = built && store_volumes(&list, tables, media, error);
+    if (built) media->guide_g = choose_guide(media, &list.grids.scratch);
+    arena_free(&list.grids.scratch);
+    return built;
+}

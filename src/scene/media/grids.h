@@ -1,0 +1,38 @@
+/* Prepares volumes' voxels for tracking, once for all the volumes that can share the result. */
+#ifndef KILN_SCENE_MEDIA_GRIDS_H
+#define KILN_SCENE_MEDIA_GRIDS_H
+
+#include "scene/media/bricks.h"
+
+enum { SHADE_DIRECTIONS = 4 };
+
+typedef struct {
+    const Grid *grid; /* in the tables */
+    Affine to_volume; /* from the grid's local space to the space that the volume's `to_world` places */
+} GridPart;
+
+typedef struct {
+    VolumeSpec volume; /* the first that needed it */
+    Triple sigma_t;
+    bool guided; /* it has shade and burial, which suit only that extinction, size and orientation */
+    GridPart *parts;
+    size_t part_count;
+} PreparedGrid;
+
+typedef struct {
+    Tables *tables;
+    int threads;
+    ShadeDirection directions[SHADE_DIRECTIONS];
+    int direction_count;
+    Arena scratch;
+    PreparedGrid *prepared;
+    size_t prepared_count;
+} GridMaker;
+
+/* Free `scratch` when done. */
+GridMaker grid_maker(const Description *description, Tables *tables, int threads);
+/* For a grid or a cumulus. The result lasts until the next call; NULL after a failure. */
+const PreparedGrid *prepare_grid(GridMaker *maker, const VolumeSpec *volume, Triple sigma_t,
+                                 KilnError *error);
+
+#endif
