@@ -9,7 +9,7 @@ else()
 endif()
 set(KILN_ISAS "${isas}" CACHE STRING "The instruction sets that transport is compiled for")
 
-add_library(kiln_device STATIC cpu.c device.c shares.c tasks.c trial.c)
+add_library(kiln_device STATIC cpu.c device.c shares.c strips.c tasks.c trial.c)
 target_link_libraries(kiln_device PUBLIC kiln_scene)
 
 foreach(isa ${KILN_ISAS})
@@ -21,4 +21,13 @@ foreach(isa ${KILN_ISAS})
   target_compile_definitions(kiln_device PRIVATE KILN_HAS_${name})
 endforeach()
 
-target_sources(kiln_device PRIVATE cuda_absent.c)
+if(CMAKE_CUDA_COMPILER AND KILN_CUDA)
+  find_package(CUDAToolkit REQUIRED)
+  target_sources(kiln_device PRIVATE cuda.c cuda_memory.c cuda_kernel.cu)
+  # The static runtime looks for the driver only when asked for a GPU, so the program runs without one.
+  target_link_libraries(kiln_device PRIVATE CUDA::cudart_static)
+  target_compile_options(kiln_device PRIVATE
+    "$<$<COMPILE_LANGUAGE:CUDA>:-ftz=true;-prec-div=false;-prec-sqrt=false;--threads=0>")
+else()
+  target_sources(kiln_device PRIVATE cuda_absent.c)
+endif()

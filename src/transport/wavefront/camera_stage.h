@@ -7,20 +7,17 @@
 #include "transport/wavefront/tracer.h"
 
 KILN_FN int samples_for(const Task *task, int pixel, int spp) {
-    const SamplePlan *plan = &task->plan;
-    if (!plan->shares) return spp;
-    int x = task->tile.x + pixel % task->tile.width, y = task->tile.y + pixel / task->tile.width;
-    int count =
-        (int)((float)spp * plan->shares[(y >> plan->shift) * plan->across + (x >> plan->shift)] + 0.5f);
-    return count > 1 ? count : 1;
+    Tile tile = task->tile;
+    return planned_samples(&task->plan, tile.x + pixel % tile.width, tile.y + pixel / tile.width, spp);
 }
 
 KILN_FN void count_samples(Tracer *tracer) {
     const Task *task = tracer->task;
     Workspace *workspace = tracer->workspace;
     int pixels = task->tile.width * task->tile.height;
-    FOR_EACH_LANE (lane, mask_if(true)) {
-        for (int pixel = LANE(team_places(), lane); pixel < pixels; pixel += TEAM_SIZE) {
+    Ints places = team_places();
+    FOR_EACH_LANE(lane, mask_if(true)) {
+        for (int pixel = LANE(places, lane); pixel < pixels; pixel += TEAM_SIZE) {
             workspace->sample_counts[pixel] = samples_for(task, pixel, task->slice_spp);
             workspace->sample_weights[pixel] = task->weight / workspace->sample_counts[pixel];
         }

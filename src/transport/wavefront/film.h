@@ -13,8 +13,9 @@ typedef struct {
 } Film;
 
 KILN_FN void film_clear(double (*rows)[3], int count) {
-    FOR_EACH_LANE (lane, mask_if(true))
-        for (int i = LANE(team_places(), lane); i < count; i += TEAM_SIZE)
+    Ints places = team_places();
+    FOR_EACH_LANE(lane, mask_if(true))
+        for (int i = LANE(places, lane); i < count; i += TEAM_SIZE)
             rows[i][0] = rows[i][1] = rows[i][2] = 0;
 }
 

@@ -2,6 +2,7 @@
 #ifndef KILN_TRANSPORT_WAVEFRONT_TASK_H
 #define KILN_TRANSPORT_WAVEFRONT_TASK_H
 
+#include "base/lanes.h"
 #include "base/work.h"
 
 typedef enum {
@@ -16,6 +17,13 @@ typedef struct {
     const float *shares; /* NULL for equal shares */
     int shift, across;
 } SamplePlan;
+
+KILN_FN int planned_samples(const SamplePlan *plan, int x, int y, int spp) {
+    if (!plan->shares) return spp;
+    float share = plan->shares[(y >> plan->shift) * plan->across + (x >> plan->shift)];
+    int count = (int)((float)spp * share + 0.5f);
+    return count > 1 ? count : 1;
+}
 
 typedef struct {
     uint32_t stream[2]; /* names the seed and the pass */

@@ -59,6 +59,7 @@ KILN_FN bool run_next_stage(Tracer *t) {
 /* Fills in the result's sums and counts. It gives up soon after `*cancel` is set. */
 KILN_FN TraceOutcome trace_task(const Scene *scene, const Task *task, Workspace *workspace,
                                 const volatile int *cancel, WorkResult *result) {
+    if (team_any(mask_if(*cancel != 0))) return TRACE_CANCELLED;
     Tracer tracer;
     memset(&tracer, 0, sizeof tracer);
     tracer.scene = scene, tracer.task = task, tracer.workspace = workspace;
@@ -68,7 +69,7 @@ KILN_FN TraceOutcome trace_task(const Scene *scene, const Task *task, Workspace 
     film_clear(result->bounces, BOUNCE_ROWS);
     open_queues(&tracer);
     count_samples(&tracer);
-    for (unsigned stages = 0; tracer.outcome == TRACE_FINISHED && run_next_stage(&tracer); stages++)
+    for (unsigned stages = 1; tracer.outcome == TRACE_FINISHED && run_next_stage(&tracer); stages++)
         if (stages % 64 == 0 && team_any(mask_if(*cancel != 0))) tracer.outcome = TRACE_CANCELLED;
     result->samples = tracer.sample_count;
     result->nonfinite = tracer.film.nonfinite;

@@ -1,0 +1,159 @@
+/* Traces on a GPU. Each feeder has a stream of its own, so one launch fills the GPU as another runs out. */
+#include "device/backend.h"
+#include "device/cuda_kernel.h"
+#include "device/cuda_memory.h"
+#include "device/strips.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { FEEDERS = 3, ITEMS_PER_WARP = 2, STAGED_RESULTS = 256, POLL_MICROSECONDS = 200 };
+
+typedef struct {
+    cudaStream_t stream;
+    Launch launch;
+    size_t capacity;    /* of the launch's lists */
+    WorkResult *staged; /* pinned, so that results come back at the bus's full speed */
+} Feeder;
+
+typedef struct {
+    Backend backend;
+    Arena arena;
+    int ordinal;
+    const atomic_int *cancel;
+    int *gpu_cancel; /* mapped into the GPU's memory */
+    char *tables;
+    float *gpu_shares, *shares;
+    Feeder feeders[FEEDERS];
+} Cuda;
+
+static bool make_room(Feeder *feeder, size_t count, KilnError *error) {
+    if (count <= feeder->capacity) return true;
+    Launch *launch = &feeder->launch;
+    size_t capacity = feeder->capacity = 2 * count; /* freeing stalls every stream, so it must be rare */
+    return cuda_reserve(&launch->tasks, capacity * sizeof(Task), error) &&
+           cuda_reserve(&launch->order, capacity * sizeof(int32_t), error) &&
+           cuda_reserve(&launch->results, capacity * sizeof(WorkResult), error) &&
+           cuda_reserve(&launch->outcomes, capacity * sizeof(TraceOutcome), error);
+}
+
+static bool copy(const Feeder *feeder, const void *to, const void *from, size_t bytes, KilnError *error) {
+    return cuda_ok(cudaMemcpyAsync((void *)to, from, bytes, cudaMemcpyDefault, feeder->stream), "copy", error) &&
+           cuda_ok(cudaStreamSynchronize(feeder->stream), "copy", error);
+}
+
+static bool run_launch(Cuda *cuda, Feeder *feeder, const Strips *strips, KilnError *error) {
+    Launch *launch = &feeder->launch;
+    launch->count = (int32_t)strips->count;
+    if (!make_room(feeder, strips->count, error) ||
+        !copy(feeder, launch->tasks, strips->tasks, strips->count * sizeof(Task), error) ||
+        !copy(feeder, launch->order, strips->order, strips->count * sizeof(int32_t), error) ||
+        !copy(feeder, launch->taken, &(int32_t){0}, sizeof(int32_t), error) ||
+        !cuda_ok(kernel_launch(*launch, feeder->stream), "start tracing", error))
+        return false;
+    cudaError_t status;
+    while ((status = cudaStreamQuery(feeder->stream)) == cudaErrorNotReady) {
+        *cuda->gpu_cancel = *cuda->cancel;
+        usleep(POLL_MICROSECONDS);
+    }
+    return cuda_ok(status, "trace", error);
+}
+
+static bool collect(Feeder *feeder, const Strips *strips, const Task *tasks, WorkResult *const *results,
+                    TraceOutcome *outcomes, KilnError *error) {
+    TraceOutcome staged_outcomes[STAGED_RESULTS];
+    for (size_t first = 0; first < strips->count; first += STAGED_RESULTS) {
+        size_t count = strips->count - first < STAGED_RESULTS ? strips->count - first : STAGED_RESULTS;
+        if (!copy(feeder, feeder->staged, feeder->launch.results + first, count * sizeof(WorkResult), error) ||
+            !copy(feeder, staged_outcomes, feeder->launch.outcomes + first, count * sizeof(TraceOutcome), error))
+            return false;
+        for (size_t i = 0; i < count; i++) {
+            size_t owner = strips->owners[first + i];
+            join_strip(&tasks[owner], &strips->tasks[first + i], &feeder->staged[i], results[owner]);
+            if (staged_outcomes[i] > outcomes[owner]) outcomes[owner] = staged_outcomes[i];
+        }
+    }
+    return true;
+}
+
+static bool trace(Backend *backend, int index, const Task *tasks, WorkResult *const *results,
+                  TraceOutcome *outcomes, size_t count, KilnError *error) {
+    Cuda *cuda = (Cuda *)backend;
+    Feeder *feeder = &cuda->feeders[index];
+    for (size_t i = 0; i < count; i++) outcomes[i] = TRACE_FINISHED;
+    Arena arena = {0};
+    Strips strips = cut_strips(tasks, count, cuda->shares, &arena);
+    bool ok = cuda_ok(cudaSetDevice(cuda->ordinal), "choose the GPU", error) &&
+              run_launch(cuda, feeder, &strips, error) && collect(feeder, &strips, tasks, results, outcomes, error);
+    arena_free(&arena);
+    return ok;
+}
+
+static const float *keep_shares(Backend *backend, const float *shares, size_t count, KilnError *error) {
+    Cuda *cuda = (Cuda *)backend;
+    size_t bytes = count * sizeof *shares;
+    cuda->shares = memcpy(arena_take(&cuda->arena, count, sizeof *shares), shares, bytes);
+    bool ok = cuda_reserve(&cuda->gpu_shares, bytes, error) &&
+              copy(&cuda->feeders[0], cuda->gpu_shares, shares, bytes, error);
+    return ok ? cuda->gpu_shares : NULL;
+}
+
+static void close_cuda(Backend *backend) {
+    Cuda *cuda = (Cuda *)backend;
+    for (Feeder *feeder = cuda->feeders; feeder < cuda->feeders + FEEDERS; feeder++) {
+        const Launch *launch = &feeder->launch;
+        const void *lists[] = {launch->tasks,      launch->order,   launch->taken,
+                               launch->workspaces, launch->results, launch->outcomes};
+        for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) cudaFree((void *)lists[i]);
+        cudaFreeHost(feeder->staged);
+        if (feeder->stream) cudaStreamDestroy(feeder->stream);
+    }
+    cudaFree(cuda->tables);
+    cudaFree(cuda->gpu_shares);
+    cudaFreeHost(cuda->gpu_cancel);
+    Arena arena = cuda->arena;
+    arena_free(&arena);
+}
+
+static bool open_feeders(Cuda *cuda, const Scene *scene, KilnError *error) {
+    struct cudaDeviceProp gpu;
+    int warps;
+    size_t workspace_bytes;
+    if (!cuda_ok(cudaGetDeviceProperties(&gpu, cuda->ordinal), "query the GPU", error) ||
+        !cuda_ok(kernel_needs(&warps, &workspace_bytes), "load the kernel", error) ||
+        !cuda_ok(cudaHostAlloc((void **)&cuda->gpu_cancel, sizeof(int), cudaHostAllocMapped), "pin memory", error))
+        return false;
+    *cuda->gpu_cancel = 0;
+    warps *= gpu.multiProcessorCount;
+    snprintf(cuda->backend.name, sizeof cuda->backend.name, "%.100s", gpu.name);
+    cuda->backend.batch = (size_t)warps * ITEMS_PER_WARP;
+    for (Feeder *feeder = cuda->feeders; feeder < cuda->feeders + FEEDERS; feeder++) {
+        feeder->launch = (Launch){.scene = scene, .warps = warps, .cancel = cuda->gpu_cancel};
+        if (!cuda_ok(cudaStreamCreateWithFlags(&feeder->stream, cudaStreamNonBlocking), "open a stream", error) ||
+            !cuda_reserve(&feeder->launch.workspaces, (size_t)warps * workspace_bytes, error) ||
+            !cuda_reserve(&feeder->launch.taken, sizeof(int32_t), error) ||
+            !make_room(feeder, cuda->backend.batch, error) ||
+            !cuda_ok(cudaMallocHost((void **)&feeder->staged, STAGED_RESULTS * sizeof(WorkResult)), "pin memory",
+                     error))
+            return false;
+    }
+    return true;
+}
+
+Backend *cuda_open(const BuiltScene *built, DeviceOptions options, KilnError *error) {
+    int gpus = 0;
+    if (!cuda_ok(cudaGetDeviceCount(&gpus), "find a GPU", error)) return NULL;
+    Arena arena = {0};
+    Cuda *cuda = arena_take(&arena, 1, sizeof *cuda);
+    *cuda = (Cuda){.backend = {"", FEEDERS, 0, trace, keep_shares, close_cuda},
+                   .arena = arena,
+                   .ordinal = options.local_rank % gpus,
+                   .cancel = options.cancel};
+    const Scene *scene = cuda_ok(cudaSetDevice(cuda->ordinal), "choose the GPU", error)
+                             ? cuda_copy_scene(built, &cuda->tables, error)
+                             : NULL;
+    if (scene && open_feeders(cuda, scene, error)) return &cuda->backend;
+    close_cuda(&cuda->backend);
+    return NULL;
+}

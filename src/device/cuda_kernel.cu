@@ -1,0 +1,41 @@
+#include "device/cuda_kernel.h"
+
+#include "transport/wavefront/trace.h"
+
+/* Trades registers for warps that hide each other's waits. */
+#ifndef WARPS_PER_MULTIPROCESSOR
+#define WARPS_PER_MULTIPROCESSOR 16
+#endif
+
+static __device__ uint64_t nanoseconds(void) {
+    uint64_t now;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+    return now;
+}
+
+/* Persistent: a block is one warp, which takes one task after another until none is left. */
+static __global__ void __launch_bounds__(TEAM_SIZE, WARPS_PER_MULTIPROCESSOR) trace_kernel(Launch launch) {
+    Workspace *workspace = (Workspace *)launch.workspaces + blockIdx.x;
+    for (;;) {
+        int turn = team_first(threadIdx.x == 0 ? atomicAdd(launch.taken, 1) : 0, true);
+        if (turn >= launch.count) return;
+        int task = launch.order[turn];
+        uint64_t start = nanoseconds();
+        TraceOutcome outcome =
+            trace_task(launch.scene, launch.tasks + task, workspace, launch.cancel, launch.results + task);
+        if (threadIdx.x == 0) {
+            launch.outcomes[task] = outcome;
+            launch.results[task].seconds = 1e-9 * (double)(nanoseconds() - start) / launch.warps;
+        }
+    }
+}
+
+cudaError_t kernel_needs(int *warps, size_t *workspace_bytes) {
+    *workspace_bytes = sizeof(Workspace);
+    return cudaOccupancyMaxActiveBlocksPerMultiprocessor(warps, trace_kernel, TEAM_SIZE, 0);
+}
+
+cudaError_t kernel_launch(Launch launch, cudaStream_t stream) {
+    trace_kernel<<<min(launch.warps, launch.count), TEAM_SIZE, 0, stream>>>(launch);
+    return cudaGetLastError();
+}

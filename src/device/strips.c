@@ -1,0 +1,60 @@
+#include "device/strips.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { STRIP_SAMPLES = 1 << 15 };
+
+static int row_samples(const Task *task, int row) {
+    int samples = 0;
+    for (int x = 0; x < task->tile.width; x++)
+        samples += planned_samples(&task->plan, task->tile.x + x, task->tile.y + row, task->slice_spp);
+    return samples;
+}
+
+static int by_falling_samples(const void *a, const void *b, void *samples) {
+    return ((int *)samples)[*(const int32_t *)b] - ((int *)samples)[*(const int32_t *)a];
+}
+
+Strips cut_strips(const Task *tasks, size_t count, const float *shares, Arena *arena) {
+    Strips strips = {0};
+    int *samples = NULL;
+    for (size_t i = 0; i < count; i++) {
+        Task task = tasks[i];
+        if (task.plan.shares) task.plan.shares = shares;
+        for (int row = 0; row < task.tile.height; row++) {
+            int more = row_samples(&task, row);
+            if (row == 0 || samples[strips.count - 1] + more > STRIP_SAMPLES) {
+                strips.tasks = arena_grow(arena, strips.tasks, strips.count, sizeof *strips.tasks);
+                strips.owners = arena_grow(arena, strips.owners, strips.count, sizeof *strips.owners);
+                samples = arena_grow(arena, samples, strips.count, sizeof *samples);
+                strips.tasks[strips.count] = tasks[i];
+                strips.tasks[strips.count].tile = (Tile){task.tile.x, task.tile.y + row, task.tile.width, 0};
+                strips.owners[strips.count++] = i;
+            }
+            strips.tasks[strips.count - 1].tile.height++;
+            samples[strips.count - 1] += more;
+        }
+    }
+    strips.order = arena_take(arena, strips.count, sizeof *strips.order);
+    for (size_t i = 0; i < strips.count; i++) strips.order[i] = (int32_t)i;
+    qsort_r(strips.order, strips.count, sizeof *strips.order, by_falling_samples, samples);
+    return strips;
+}
+
+void join_strip(const Task *task, const Task *strip, const WorkResult *part, WorkResult *whole) {
+    int first_pixel = (strip->tile.y - task->tile.y) * task->tile.width;
+    if (first_pixel == 0) {
+        whole->samples = whole->nonfinite = 0;
+        whole->seconds = 0;
+        memset(whole->bounces, 0, sizeof whole->bounces);
+    }
+    memcpy(whole->pixels[first_pixel], part->pixels,
+           (size_t)strip->tile.width * (size_t)strip->tile.height * sizeof *part->pixels);
+    for (int row = 0; row < BOUNCE_ROWS; row++)
+        for (int channel = 0; channel < 3; channel++) whole->bounces[row][channel] += part->bounces[row][channel];
+    if (!whole->nonfinite) whole->nonfinite_x = part->nonfinite_x, whole->nonfinite_y = part->nonfinite_y;
+    whole->nonfinite += part->nonfinite;
+    whole->samples += part->samples;
+    whole->seconds += part->seconds;
+}
