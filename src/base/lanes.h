@@ -19,6 +19,7 @@
 #ifdef __CUDACC__
 #define KILN_FN static __device__ __forceinline__
 #define KILN_STAGE static __device__ __noinline__ __attribute__((unused))
+#define any any_lane /* CUDA has an any(bool) of its own, which votes across the warp */
 #else
 #define KILN_FN static inline __attribute__((always_inline, unused))
 #define KILN_STAGE static __attribute__((noinline, unused))

@@ -59,9 +59,9 @@ KILN_STAGE void cross_analytic(const Scene *scene, FlightMode mode, const Volume
 KILN_FN void meet_volume(const Scene *scene, FlightMode mode, int index, Ray *ray, const Regions *regions,
                          Track *track, Mask active) {
     const Volume *volume = scene->media.volumes + index;
-    if (volume->confined) {
+    if (volume->confined_to >= 0) {
         if (!scene->geometry.region_depth) return;
-        active &= regions_medium(&scene->geometry, regions, active) == volume->medium;
+        active &= regions_medium(&scene->geometry, regions, active) == volume->confined_to;
     }
     Vec3 from = transform_point(&volume->to_local, ray->origin);
     Vec3 heading = transform_vector(&volume->to_local, ray->direction);
