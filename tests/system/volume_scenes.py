@@ -44,7 +44,7 @@ def write_grid(kiln, density, file="grid.h5", **options):
 
 
 def assert_voxels_in_place(kiln, volume, density, *, first=(0, 0, 0), to_world=None):
-    """Seen along z and along x, each pixel is one row of voxels. density[0, 0, 0] has the index `first`."""
+    """Seen along z and x, each pixel is a row of voxels. density[0, 0, 0] has the index `first`."""
     to_world = np.eye(4) if to_world is None else to_world
     linear, size = to_world[:3, :3], np.array(density.shape[::-1])
     voxel = np.linalg.norm(linear[:, 0])
