@@ -165,6 +165,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 }
 
 /* HDF5 itself leaks a little when a checksum fails. */
-const char *__lsan_default_suppressions(void) {
-    return "leak:libhdf5";
-} // NOLINT(bugprone-reserved-identifier)
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+const char *__lsan_default_suppressions(void) { return "leak:libhdf5"; }
