@@ -1,0 +1,244 @@
+"""Shapes, meshes, regions and lights, against exact answers."""
+
+import math
+
+import numpy as np
+import pytest
+from support import assert_mean, assert_means_agree
+
+SKY = {"type": "environment"}
+WHITE = {"type": "diffuse", "albedo": 1}
+BLACK = {"type": "diffuse", "albedo": 0}
+NONE = {"type": "none"}
+GLASS = {"type": "glass"}
+FLOOR = {"type": "plane", "point": [0, 0, 0], "normal": [0, 1, 0]}
+
+
+def job(shapes, lights=(SKY,), *, eye=(0, 0, 5), target=(0, 0, 0), width=1e-3, spp=256, **sampling):
+    camera = {"type": "orthographic", "from": list(eye), "to": list(target), "up": [0.3, 1, 0.2], "width": width}
+    return {
+        "image": {"width": 8, "height": 8},
+        "sampling": {"passes": 16, "spp_per_pass": spp, **sampling},
+        "camera": camera,
+        "lights": list(lights),
+        "shapes": shapes,
+    }
+
+
+def floor_job(shapes, lights, **options):
+    """Reads a floor of albedo 0.5 at the origin, from just above it."""
+    return job([FLOOR, *shapes], lights, eye=(0, 0.01, 0), **options)
+
+
+def absorbing(sigma_t):
+    return {"sigma_t": sigma_t, "albedo": 0}
+
+
+def box(low, high, **keys):
+    return {"type": "box", "min": low, "max": high, **keys}
+
+
+def layer(near, far, half_width=1, **keys):
+    return box([-half_width, -half_width, near], [half_width, half_width, far], **keys)
+
+
+def write_obj(path, points, faces, normals=None):
+    lines = [f"v {x:.9g} {y:.9g} {z:.9g}" for x, y, z in points]
+    lines += [f"vn {x:.9g} {y:.9g} {z:.9g}" for x, y, z in ([] if normals is None else normals)]
+    corner = "{0}" if normals is None else "{0}//{0}"
+    lines += ["f " + " ".join(corner.format(index + 1) for index in face) for face in faces]
+    path.write_text("\n".join(lines) + "\n")
+    return {"type": "mesh", "file": path.name}
+
+
+def cube_mesh(folder, cuts, *, smooth=False, inside_out=False, faces_kept=6):
+    """The cube [-1, 1]^3 with cuts^2 squares on each face; smooth, it has the normals of a sphere."""
+    points, faces = [], []
+    steps = np.linspace(-1, 1, cuts + 1)
+    for face in range(faces_kept):
+        side, first = (1 if face % 2 else -1), len(points)
+        points += [np.roll([side, side * s, t], face // 2) for s in steps for t in steps]
+        for corner in (first + i * (cuts + 1) + j for i in range(cuts) for j in range(cuts)):
+            square = [corner, corner + cuts + 1, corner + cuts + 2, corner + 1]
+            faces.append(square[::-1] if inside_out else square)
+    return write_obj(folder / "cube.obj", points, faces, points if smooth else None)
+
+
+def write_map(path, texels):
+    height, width = texels.shape
+    rgb = np.repeat(texels[::-1, :, None], 3, axis=2).astype("<f4")
+    path.write_bytes(f"PF\n{width} {height}\n-1\n".encode() + rgb.tobytes())
+    return {"type": "environment", "file": path.name}
+
+
+@pytest.mark.parametrize("kind", ["plane", "quad", "mesh"])
+@pytest.mark.parametrize(
+    ("size", "offset", "distance"), [(1e-3, 0, 1e-3), (1, 1e6, 1), (1e6, 1e6, 1e6), (1e6, 0, 1e-3), (1, 0, 1e6)]
+)
+def test_a_tilted_surface_is_lit_at_any_scale(kiln, kind, size, offset, distance):
+    normal, u, v = np.array([[1, 2, 2], [2, 1, -2], [-2, 2, -1]]) / 3
+    centre = np.full(3, float(offset))
+    corner = -size * (u + v)
+    if kind == "plane":
+        shape = {"type": "plane", "point": [0, 0, 0], "normal": normal.tolist()}
+    elif kind == "quad":
+        shape = {"type": "quad", "corner": corner.tolist(), "u": (2 * size * u).tolist(), "v": (2 * size * v).tolist()}
+    else:
+        points = [corner + 2 * size * (s * u + t * v) for s, t in [(0, 0), (1, 0), (1, 1), (0, 1)]]
+        shape = write_obj(kiln.folder / "square.obj", points, [[0, 1, 2, 3]])
+    shape["transform"] = [{"translate": centre.tolist()}]
+    sun = {"type": "sun", "toward": normal.tolist(), "irradiance": 1, "angle": 0}
+    # Nearer than a millionth of its size, single precision cannot tell which side of a shape the camera is on.
+    eye = centre + max(distance, 0 if kind == "plane" else 1e-6 * size) * normal
+    scene = job([shape], [sun], eye=eye.tolist(), target=centre.tolist(), width=min(size, distance) / 2, spp=16)
+    np.testing.assert_allclose(kiln.render(scene).mean, 0.5 / math.pi, rtol=1e-5)
+
+
+@pytest.mark.parametrize("cuts", [1, 4])
+@pytest.mark.parametrize(
+    "material", [WHITE, {"type": "mirror"}, GLASS, {"type": "metal", "albedo": 1, "alpha": 0.3}], ids=str
+)
+def test_a_white_mesh_with_smooth_normals_vanishes(kiln, material, cuts):
+    mesh = cube_mesh(kiln.folder, cuts, smooth=True) | {"material": material}
+    result = kiln.render(job([mesh], eye=(0.2, 1, 5), width=2.4, spp=64))
+    assert_mean(result, 1, tolerance=2e-4, precision=2e-3)
+    assert result.mean.min() > 0.95
+
+
+def test_connections_to_lights_also_keep_the_light_of_smooth_normals(kiln):
+    """Within a sphere that glows evenly, half of the light or so comes by connections."""
+    mesh = cube_mesh(kiln.folder, 1, smooth=True) | {"material": WHITE}
+    room = {"type": "sphere", "radius": 9, "material": BLACK, "emission": 1, "two_sided": True}
+    assert_mean(kiln.render(job([mesh, room], [], eye=(2, 2, 4), width=2)), 1, precision=2e-3)
+
+
+@pytest.mark.parametrize("cuts", [1, 4])
+def test_a_closed_glowing_mesh(kiln, cuts):
+    room = cube_mesh(kiln.folder, cuts, inside_out=True) | {"emission": 0.5}
+    assert_mean(kiln.render(job([room], [], eye=(0, 0, 0.5), width=1)), 1, precision=2e-3)
+
+
+def test_instances_look_like_separate_meshes(kiln):
+    mesh = cube_mesh(kiln.folder, 4, smooth=True)
+    (kiln.folder / "copy.obj").write_text((kiln.folder / "cube.obj").read_text() + "# another file\n")
+    lamp = {"emission": 3, "transform": [{"scale": [-0.3, 0.5, 0.2]}, {"translate": [1, 1, 2]}]}
+    body = {"transform": [{"scale": [1, 0.5, 1]}, {"rotate": {"axis": [1, 1, 0], "degrees": 30}}]}
+    shared = kiln.render(job([mesh | lamp, mesh | body], [], width=1))
+    apart = kiln.render(job([mesh | lamp | {"file": "copy.obj"}, mesh | body], [], width=1, seed=1))
+    assert_means_agree(shared, apart, precision=1e-2)
+
+
+@pytest.mark.parametrize(("cuts", "inside_out"), [(1, False), (4, False), (4, True)])
+@pytest.mark.parametrize(("eye", "depth"), [(5, 1.0), (0.5, 0.75)])
+def test_a_mesh_bounds_a_medium(kiln, cuts, inside_out, eye, depth):
+    mesh = cube_mesh(kiln.folder, cuts, inside_out=inside_out) | {"material": NONE, "interior": absorbing(0.5)}
+    assert_mean(kiln.render(job([mesh], eye=(0, 0, eye))), math.exp(-depth), precision=5e-3)
+
+
+def test_an_open_mesh_cannot_hold_a_medium(kiln):
+    mesh = cube_mesh(kiln.folder, 1, faces_kept=5) | {"material": NONE, "interior": absorbing(1)}
+    assert "closed" in kiln.run("render", kiln.write_job(job([mesh])), status=2).stderr
+
+
+def fog(near, far, sigma_t, half_width=1):
+    return layer(near, far, half_width, material=NONE, interior=absorbing(sigma_t))
+
+
+@pytest.mark.parametrize(
+    ("shapes", "depth"),
+    [
+        pytest.param([fog(-2, 2, 0.1), fog(-0.5, 0.5, 1, 0.5)], 1.3, id="nested"),
+        pytest.param([fog(-1, 0, 0.3), fog(0, 1, 0.7)], 1.0, id="face to face"),
+        pytest.param([fog(-2, 2, 0.1), fog(1, 2, 1, 0.5), fog(-2, -1, 0.5, 0.5)], 1.7, id="flush"),
+        pytest.param([fog(-2, 1, 0.2), fog(0, 2, 0.5)], 1.4, id="overlapping"),
+        pytest.param([fog(-6, 6, 0.1), fog(4, 5.5, 0.5, 0.5)], 1.5, id="around the camera"),
+    ],
+)
+def test_the_innermost_medium_prevails(kiln, shapes, depth):
+    assert_mean(kiln.render(job(shapes)), math.exp(-depth), tolerance=1e-4, precision=5e-3)
+
+
+def test_nesting_too_deep_is_an_error(kiln):
+    shells = [{"type": "sphere", "radius": 1 + i / 10, "material": NONE, "interior": absorbing(0.01)} for i in range(9)]
+    assert kiln.run("render", kiln.write_job(job(shells)), status=None).returncode in (1, 2)
+
+
+def test_fog_that_rests_on_a_floor_lets_no_light_through_it(kiln):
+    """Sun and view are vertical: the light crosses a depth of 0.5 on its way down and on its way up."""
+    mist = box([-1, 0, -1], [1, 1, 1], material=NONE, interior=absorbing(0.5))
+    sun = {"type": "sun", "toward": [0, 1, 0], "irradiance": 1, "angle": 0}
+    result = kiln.render(job([FLOOR, mist], [sun], eye=(0, 3, 0)))
+    assert_mean(result, 0.5 / math.pi * math.exp(-1), precision=5e-3)
+
+
+def test_a_lamp_is_seen_through_a_large_bare_boundary(kiln):
+    clear = box([-900, 0.5, -900], [900, 1.9, 900], material=NONE, interior=absorbing(0))
+    lamp = {"type": "disk", "center": [0, 2, 0], "normal": [0, -1, 0], "radius": 1, "emission": 1}
+    assert_mean(kiln.render(floor_job([clear, lamp], [], max_bounces=1)), 0.5 / 5, precision=1e-3)
+
+
+def test_an_index_of_refraction_is_relative_to_what_is_outside(kiln):
+    """Each of the four faces reflects r, and r / (1 - r) adds up over a pile of them."""
+    sheets = [layer(-1, 1, 9, material=GLASS | {"ior": 1.33}), layer(-0.5, 0.5, 8, material=GLASS | {"ior": 2.4})]
+    lamp = {"type": "quad", "corner": [-1, -1, -3], "u": [2, 0, 0], "v": [0, 2, 0], "material": BLACK, "emission": 1}
+    reflectances = [((n - 1) / (n + 1)) ** 2 for n in (1.33, 2.4 / 1.33)]
+    expected = 1 / (1 + 2 * sum(r / (1 - r) for r in reflectances))
+    assert_mean(kiln.render(job([*sheets, lamp], [])), expected, precision=1e-3)
+
+
+def test_a_path_trapped_in_glass_ends(kiln):
+    """Along a cube's diagonal every face reflects totally, so no light gets there."""
+    cube = box([-1, -1, -1], [1, 1, 1], material=GLASS)
+    assert kiln.render(job([cube], eye=(0.1, 0.2, 0.3), target=(1.1, 1.2, 1.3), spp=1)).mean.max() == 0
+
+
+SHEET = box([-1e3, 1, -1e3], [1e3, 1.01, 1e3], material=GLASS)
+NOON = {"type": "sun", "toward": [0, 1, 0], "irradiance": 1}
+
+
+def test_the_sun_lights_a_floor_under_glass(kiln):
+    """Three bounces allow only the light that goes straight through both faces."""
+    result = kiln.render(floor_job([SHEET], [NOON], max_bounces=3))
+    assert_mean(result, 0.5 / math.pi * 0.96**2, precision=1e-2)
+
+
+@pytest.mark.parametrize("light", [NOON | {"angle": 0}, {"type": "point", "position": [0, 2, 0], "intensity": 1}])
+def test_light_that_no_path_can_find_is_refused(kiln, light):
+    scene = kiln.write_job(floor_job([SHEET], [light], spp=1))
+    message = kiln.run("render", scene, status=2).stderr
+    assert "size" in message
+    assert "omit_point_caustics" in message
+    assert kiln.render(scene, "--set", "sampling.omit_point_caustics=true").mean.max() == 0
+
+
+def test_hundreds_of_lights_add_up(kiln):
+    random = np.random.default_rng(1)
+    places = random.uniform([-5, 1, -5], [5, 3, 5], (300, 3))
+    powers = random.uniform(0, 1, 300) ** 4
+    lights = [{"type": "point", "position": p.tolist(), "intensity": float(i)} for p, i in zip(places, powers, strict=True)]
+    irradiance = np.sum(powers * places[:, 1] / np.linalg.norm(places, axis=1) ** 3)
+    assert_mean(kiln.render(floor_job([], lights)), 0.5 / math.pi * irradiance, precision=2e-3)
+
+
+def test_the_top_row_of_a_map_lights_nothing_below_the_horizon(kiln):
+    sky = write_map(kiln.folder / "pole.pfm", np.outer(np.arange(10) == 0, np.ones(20)))
+    assert_mean(kiln.render(floor_job([], [sky])), 0.5 * math.sin(math.radians(18)) ** 2, precision=1e-3)
+    assert kiln.render(job([FLOOR], [sky], eye=(0, -1, 0))).mean.max() == 0
+
+
+def test_a_map_rolled_by_half_and_turned_is_the_same(kiln):
+    texels = np.random.default_rng(2).uniform(0, 1, (8, 16)) ** 6
+    texels[3, 0] = 50
+    wall = {"type": "plane", "point": [0, 0, 0], "normal": [0.3, 0.2, 1]}
+    half_turn = {"transform": [{"rotate": {"axis": [0, 1, 0], "degrees": 180}}]}
+    plain = write_map(kiln.folder / "plain.pfm", texels)
+    rolled = write_map(kiln.folder / "rolled.pfm", np.roll(texels, 8, axis=1)) | half_turn
+    assert_means_agree(kiln.render(job([wall], [plain])), kiln.render(job([wall], [rolled], seed=1)), precision=2e-3)
+
+
+def test_one_bright_texel_lights_a_floor_without_noise(kiln):
+    texels = np.ones((128, 256))
+    texels[40, 77] += 69120
+    sky = write_map(kiln.folder / "sun.pfm", texels)
+    top, bottom = np.sin(np.pi * np.array([40, 41]) / 128) ** 2
+    assert_mean(kiln.render(floor_job([], [sky], spp=32)), 0.5 * (1 + 69120 * (bottom - top) / 256), precision=1e-4)
