@@ -4,12 +4,13 @@
 
 #include "transport/lights/lights.h"
 #include "transport/surface_vertex.h"
+#include "transport/window.h"
 
 enum { PAIR_DIRECTION, PAIR_LIGHT, PAIR_LOBE_AND_ROULETTE, PAIRS_PER_BOUNCE };
 enum { SOBOL_BOUNCES = 8 };
 enum { STREAM_DISTANT = 0x5d15, STREAM_LOCAL = 0x510c };
 
-/* Roulette raises a path's weight to this. It is below 1 / ior^2, so that a path in glass is spared. */
+/* Roulette raises a path's weight to this. */
 #define ROULETTE_WEIGHT 0.15f
 /* Smooth surfaces can trap a path for ever at no loss. From this many bounces on, it faces roulette at each
  * power of two. */
@@ -59,8 +60,8 @@ KILN_STAGE Mask connect_surface(const Scene *scene, Path *path, const Arrival *a
     Ray *ray = &connection->ray;
     ray->random = random_child(path->ray.random, splat_bits(stream));
     active &= largest(light->weight) > 0.0f;
-    Rgb response = vertex_response(&arrival->vertex, light, &ray->random, active);
-    ray->weight = mul(mul(path->ray.weight, response), light->weight);
+    Response response = vertex_response(&arrival->vertex, light->direction, &ray->random, active);
+    ray->weight = mul(mul(path->ray.weight, connected_share(response, light->pdf)), light->weight);
     connection->active = active &= largest(ray->weight) > 0.0f;
     ray->origin = leave_spot(spot, light->direction);
     ray->direction = light->direction;
@@ -97,25 +98,37 @@ KILN_FN Mask connect_to_lights(const Scene *scene, Path *path, const Arrival *ar
     return fault;
 }
 
-/* A chain among emitters is spared: it may have no finite answer, and must be seen not to end. */
-KILN_FN Floats survival_chance(Rgb weight, Ints surface_bounces, Mask smooth, Ints flags) {
-    Mask due = (surface_bounces >= LONG_SMOOTH_CHAIN) & ((surface_bounces & (surface_bounces - 1)) == 0);
-    return pick(and_not(smooth & due, has_flag(flags, SHAPE_EMITS)), splat(CHAIN_SURVIVAL), splat(1)) *
-           minimum(largest(weight) * (1 / ROULETTE_WEIGHT), splat(1));
+/* Refraction only concentrates light, and a smooth surface never raises a weight that came low: the path may
+ * be aimed at the sun. A long chain among emitters is spared, as it may have no finite answer and must be
+ * seen not to end. */
+KILN_FN Floats survival_chance(const Path *path, const Bounce *bounce, Ints flags) {
+    Floats chance = largest(mul(path->ray.weight, bounce->weight)) * (1 / ROULETTE_WEIGHT);
+    Floats kept = pick(bounce->transmitted, splat(1), chance * ROULETTE_WEIGHT / largest(path->ray.weight));
+    chance = minimum(pick(bounce->smooth & (chance > 0.0f), maximum(kept, chance), chance), splat(1));
+    Ints count = path->surface_bounces;
+    Mask due = bounce->smooth & (count >= LONG_SMOOTH_CHAIN) & ((count & (count - 1)) == 0);
+    return pick(and_not(due, has_flag(flags, SHAPE_EMITS)), CHAIN_SURVIVAL * chance, chance);
 }
 
 /* Turns the path, and returns the lanes that survive. */
-KILN_FN Mask bounce_path(Path *path, const Arrival *arrival, Mask active) {
+KILN_FN Mask bounce_path(const Scene *scene, Path *path, const Arrival *arrival, Mask active) {
     Ray *ray = &path->ray;
     Vec2 choices = bounce_numbers(path, PAIR_LOBE_AND_ROULETTE, active);
     BounceNumbers u = {bounce_numbers(path, PAIR_DIRECTION, active), choices.x};
+    Mask split = scene->lights.sun_behind_windows ? sees_sun_through_window(scene, &arrival->vertex, active)
+                                                  : mask_if(false);
+    Mask aimed = split & (u.lobe >= 0.5f);
+    u.lobe = pick(split, 2.0f * u.lobe - zero_unless(aimed, splat(1)), u.lobe);
     Bounce bounce = vertex_bounce(&arrival->vertex, u, &ray->random, active);
-    Rgb weight = mul(ray->weight, bounce.weight);
+    if (any(split))
+        split_at_sun(scene->lights.sun_behind_windows, &arrival->vertex, u, split, aimed, &ray->random,
+                     &bounce);
     Ints step = pick_int(active, splat_int(1), splat_int(0));
     ray->bounces += step;
     path->surface_bounces += step;
-    Floats survival = survival_chance(weight, path->surface_bounces, bounce.smooth, arrival->surface.flags);
-    ray->weight = pick3(active, scale(weight, 1.0f / survival), ray->weight);
+    Floats survival = survival_chance(path, &bounce, arrival->surface.flags);
+    survival = pick(aimed & (survival > 0.0f), splat(1), survival);
+    ray->weight = pick3(active, scale(mul(ray->weight, bounce.weight), 1.0f / survival), ray->weight);
     ray->direction = pick3(active, bounce.in, ray->direction);
     path->light_odds =
         pick(active, zero_unless(mask_not(bounce.smooth), 1.0f / bounce.pdf), path->light_odds);
@@ -146,7 +159,7 @@ KILN_STAGE Mask surface_event(const Scene *scene, Path *path, Mask active, Rgb *
         arrival.vertex = surface_vertex(scene, path, surface, arrival.in_front, scatters);
         *fault = connect_to_lights(scene, path, &arrival, scatters & material_connects(&arrival.vertex.bsdf),
                                    distant, local);
-        going |= bounce_path(path, &arrival, scatters);
+        going |= bounce_path(scene, path, &arrival, scatters);
     }
     ray->origin = pick3(going, leave_spot(&surface->spot, ray->direction), ray->origin);
     *fault |= leave_toward(scene, path, &arrival, ray->direction, &path->regions, going);

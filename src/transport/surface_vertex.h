@@ -71,25 +71,34 @@ KILN_FN Vec3 folded(const SurfaceVertex *vertex, Vec3 direction) {
     return along(direction, vertex->spot.normal, -2.0f * dot(direction, vertex->spot.normal));
 }
 
-/* The connection's share of the light that the material scatters from `in`, a direction in its frame. */
-KILN_FN Rgb connected_share(const SurfaceVertex *vertex, Vec3 in, Floats light_pdf, Random *random,
-                            Mask active) {
-    Scattering scattering = material_eval(&vertex->bsdf, vertex->out, in, random, active);
-    return black_unless(active, scale(scattering.value, light_share(scattering.pdf / light_pdf)));
+/* Light can be scattered from a direction as it is, and as the fold of another. */
+typedef struct {
+    Scattering direct, folded;
+} Response;
+
+KILN_FN Scattering scattering_from(const SurfaceVertex *vertex, Vec3 in, Random *random, Mask active) {
+    Scattering none = {grey(splat(0)), splat(0)};
+    if (!any(active)) return none;
+    return pick_scattering(active, material_eval(&vertex->bsdf, vertex->out, in, random, active), none);
 }
 
-/* f |cos|, times the connection's share. Light can come by its own direction and by the one folded onto it.
- */
-KILN_FN Rgb vertex_response(const SurfaceVertex *vertex, const LightSample *light, Random *random,
-                            Mask active) {
-    Mask above = dot(light->direction, vertex->spot.normal) > 0.0f;
-    Vec3 in = to_frame(&vertex->frame, light->direction);
-    Rgb response = connected_share(vertex, in, light->pdf, random,
-                                   and_not(active, vertex->folds & (above != (in.z > 0.0f))));
-    if (!any(active & vertex->folds)) return response;
-    in = to_frame(&vertex->frame, folded(vertex, light->direction));
-    active &= vertex->folds & (above == (in.z > 0.0f));
-    return any(active) ? add(response, connected_share(vertex, in, light->pdf, random, active)) : response;
+KILN_FN Response vertex_response(const SurfaceVertex *vertex, Vec3 direction, Random *random, Mask active) {
+    Mask above = dot(direction, vertex->spot.normal) > 0.0f;
+    Vec3 in = to_frame(&vertex->frame, direction),
+         image = to_frame(&vertex->frame, folded(vertex, direction));
+    Response response;
+    response.direct =
+        scattering_from(vertex, in, random, and_not(active, vertex->folds & (above != (in.z > 0.0f))));
+    response.folded =
+        scattering_from(vertex, image, random, active & vertex->folds & (above == (image.z > 0.0f)));
+    return response;
+}
+
+/* f |cos|, times the share of a connection that was made with the density `light_pdf`. */
+KILN_FN Rgb connected_share(Response response, Floats light_pdf) {
+    Floats per_pdf = 1.0f / light_pdf;
+    return along(scale(response.direct.value, light_share(response.direct.pdf * per_pdf)),
+                 response.folded.value, light_share(response.folded.pdf * per_pdf));
 }
 
 /* Bounce.in is in transport's space. */

@@ -28,8 +28,30 @@ static bool check_point_caustics(const Description *description, KilnError *erro
     return true;
 }
 
+/* See transport/window.h. */
+static void mark_windows(const Description *description, Tables *tables, Scene *scene) {
+    const float widest = 0.002f; /* versine: a material finds a disc of 7 degrees well enough */
+    const Sun *chosen = NULL;
+    for (const Sun *sun = scene->lights.suns; sun < scene->lights.suns + scene->lights.sun_count; sun++)
+        if (sun->versine > 0 && sun->versine < widest &&
+            (!chosen || sun->pdf * sun->versine > chosen->pdf * chosen->versine))
+            chosen = sun;
+    bool any_window = false;
+    for (size_t i = 0; chosen && i < description->shape_count; i++) {
+        Shape *shape = (Shape *)&scene->geometry.shapes[i];
+        if (!(shape->flags & SHAPE_GLASS) || !material_is_smooth(&description->materials[shape->material]) ||
+            description->shapes[i].type == SHAPE_SPHERE || shape->flags & SHAPE_HAS_NORMALS)
+            continue;
+        shape->flags |= SHAPE_WINDOW;
+        any_window = true;
+    }
+    if (any_window) tables_link(tables, &scene->lights.sun_behind_windows, chosen);
+}
+
 bool build_lights(const Description *description, Tables *tables, Scene *scene, KilnError *error) {
-    return check_point_caustics(description, error) &&
-           build_distant_lights(description, tables, &scene->lights, error) &&
-           build_local_lights(description, tables, scene, error);
+    if (!check_point_caustics(description, error) ||
+        !build_distant_lights(description, tables, &scene->lights, error))
+        return false;
+    mark_windows(description, tables, scene);
+    return build_local_lights(description, tables, scene, error);
 }

@@ -48,7 +48,8 @@ enum {
     SHAPE_HAS_UVS = 64,
     SHAPE_TEXTURED = 128,  /* its material reads uv or a tangent */
     SHAPE_HAS_SIDES = 256, /* it names the region on each side, as pbrt does */
-    SHAPE_FORM_SHIFT = 9
+    SHAPE_WINDOW = 512,    /* smooth glass with flat faces */
+    SHAPE_FORM_SHIFT = 10
 };
 
 typedef struct {

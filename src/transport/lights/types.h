@@ -59,6 +59,7 @@ typedef struct {
     Float3 constant_sky;
     const Sun *suns;
     const EnvironmentMap *maps;
+    const Sun *sun_behind_windows; /* the brightest small disc, if the scene has windows; else NULL */
     int32_t sun_count, map_count;
     Choices distant; /* the suns, then the maps */
 

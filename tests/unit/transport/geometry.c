@@ -76,7 +76,8 @@ START_TEST(a_ray_never_meets_the_surface_that_it_leaves) {
                 stage.description.shape_count = type > SHAPE_MESH ? 2 : 1; /* as an instance */
                 build_stage(&stage, _i % 2);
                 int wrong = count_wrong_sides(&stage, map, size);
-                ck_assert_msg(wrong == 0, "shape %d, size %g, at %d sizes: %d", type, size, remoteness, wrong);
+                ck_assert_msg(wrong == 0, "shape %d, size %g, at %d sizes: %d", type, size, remoteness,
+                              wrong);
                 free_stage(&stage);
             }
 }

@@ -27,15 +27,17 @@ static Density meet_local(const void *subject, Vec3 direction, Random *random) {
     Surface surface;
     describe_hit(&scene->geometry, &ray, &hit, true, &surface);
     if (dot(surface.spot.normal, direction) > 0 && !(surface.flags & SHAPE_TWO_SIDED)) return (Density){0, 0};
-    return (Density){scene->geometry.shapes[hit.shape].emission.x,
-                     local_light_pdf(scene, hit.shape, surface.spot.normal, ray.origin, direction, ray.length, true)};
+    return (Density){
+        scene->geometry.shapes[hit.shape].emission.x,
+        local_light_pdf(scene, hit.shape, surface.spot.normal, ray.origin, direction, ray.length, true)};
 }
 
 static void assert_local(Stage *stage, ShapeSpec *shapes, size_t count, const char *name) {
     stage->description.shapes = shapes;
     stage->description.shape_count = count;
     build_stage(stage, true);
-    assert_sampler(&(Sampler){.subject = stage->scene, .draw = draw_local, .evaluate = meet_local}, "%s", name);
+    assert_sampler(&(Sampler){.subject = stage->scene, .draw = draw_local, .evaluate = meet_local}, "%s",
+                   name);
     free_stage(stage);
 }
 
@@ -104,13 +106,15 @@ static void assert_distant(LightSpec *lights, size_t count, Sampler sampler, con
 }
 
 START_TEST(the_sun) {
-    LightSpec sun = {.type = LIGHT_SUN, .colour = triple(2, 2, 2), .vector = triple(0.6, 0, -0.8), .angle = 0.53};
+    LightSpec sun = {
+        .type = LIGHT_SUN, .colour = triple(2, 2, 2), .vector = triple(0.6, 0, -0.8), .angle = 0.53};
     assert_distant(&sun, 1, (Sampler){.axis = vec3(0.6f, 0, -0.8f), .cone = 0.006}, "sun");
 }
 
 START_TEST(several_suns) {
-    LightSpec suns[] = {{.type = LIGHT_SUN, .colour = triple(1, 1, 1), .vector = triple(0, 0, 1), .angle = 50},
-                        {.type = LIGHT_SUN, .colour = triple(4, 4, 4), .vector = triple(1, 0, 0), .angle = 80}};
+    LightSpec suns[] = {
+        {.type = LIGHT_SUN, .colour = triple(1, 1, 1), .vector = triple(0, 0, 1), .angle = 50},
+        {.type = LIGHT_SUN, .colour = triple(4, 4, 4), .vector = triple(1, 0, 0), .angle = 80}};
     assert_distant(suns, 2, (Sampler){0}, "suns");
 }
 

@@ -20,7 +20,8 @@ static inline ShapeSpec lamp(ShapeType type, Affine to_world, const TriangleMesh
 
 /* Stretches, shears, mirrors and turns. */
 static inline Affine skewed(Triple centre) {
-    Affine map = affine_from_axes(triple(-0.7, 0.2, 0), triple(0, 1.3, 0), triple(0.1, 0, 0.5), triple(0, 0, 0));
+    Affine map =
+        affine_from_axes(triple(-0.7, 0.2, 0), triple(0, 1.3, 0), triple(0.1, 0, 0.5), triple(0, 0, 0));
     return affine_then(affine_then(map, affine_rotation(triple(1, 2, 3), 40)), affine_translation(centre));
 }
 
@@ -33,7 +34,8 @@ static inline const TriangleMesh *globe(Arena *arena, uint32_t rings) {
     for (uint32_t ring = 0; ring <= rings; ring++)
         for (uint32_t step = 0; step < around; step++) {
             double radius = ring % rings ? sin(M_PI * ring / rings) : 0, turn = M_PI * step / rings;
-            Float3 point = narrow_triple(triple(radius * cos(turn), radius * sin(turn), cos(M_PI * ring / rings)));
+            Float3 point =
+                narrow_triple(triple(radius * cos(turn), radius * sin(turn), cos(M_PI * ring / rings)));
             memcpy(mesh->positions + 3 * mesh->vertex_count++, &point, sizeof point);
             if (ring == rings) continue;
             uint32_t a = ring * around + step, b = ring * around + (step + 1) % around;

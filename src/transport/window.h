@@ -1,0 +1,43 @@
+/* Sunlight through windows. A shadow ray stops at glass, and a material's own samples meet the sun's disc
+ * once in 50,000. But a pane does not turn light, so where one hides the sun, half of the paths are aimed at
+ * the disc and the other half cover all other directions. */
+#ifndef KILN_TRANSPORT_WINDOW_H
+#define KILN_TRANSPORT_WINDOW_H
+
+#include "transport/lights/lights.h"
+#include "transport/surface_vertex.h"
+
+KILN_STAGE Mask sees_sun_through_window(const Scene *scene, const SurfaceVertex *vertex, Mask active) {
+    Ray ray;
+    Hit hit = hit_on(-1, splat_int(0), splat(0), splat(0));
+    ray.direction = splat3(scene->lights.sun_behind_windows->toward);
+    ray.origin = leave_spot(&vertex->spot, ray.direction);
+    active &= material_connects(&vertex->bsdf) & (dot(ray.direction, vertex->spot.normal) > 0.0f);
+    ray.length = splat(FAR);
+    intersect(&scene->geometry, &ray, active, &hit);
+    return has_flag(GATHER_INT_FIELD(scene->geometry.shapes, flags, hit.shape, hit.shape >= 0), SHAPE_WINDOW);
+}
+
+/* Of the two ways to a direction, takes one. Its pdf stays the material's, which connections are weighed by.
+ */
+KILN_FN Bounce aim_at_sun(const Sun *sun, const SurfaceVertex *vertex, BounceNumbers u, Random *random,
+                          Mask active) {
+    Vec3 direction = sample_sun(sun, u.direction).direction;
+    Response response = vertex_response(vertex, direction, random, active);
+    Floats both = response.direct.pdf + response.folded.pdf;
+    Scattering way = pick_scattering(u.lobe * both < response.folded.pdf, response.folded, response.direct);
+    Rgb weight = black_unless(way.pdf > 0.0f, scale(way.value, 2 * PI * sun->versine * both / way.pdf));
+    Bounce bounce = {direction, weight, way.pdf, mask_if(false), mask_if(false)};
+    return bounce;
+}
+
+/* Changes the material's bounce in the lanes of `split`, of which `aimed` are a random half. */
+KILN_STAGE void split_at_sun(const Sun *sun, const SurfaceVertex *vertex, BounceNumbers u, Mask split,
+                             Mask aimed, Random *random, Bounce *bounce) {
+    Mask in_disc = and_not(versine_between(bounce->in, splat3(sun->toward)) < sun->versine, bounce->smooth);
+    bounce->weight = black_unless(mask_not(split & in_disc), bounce->weight);
+    *bounce = pick_bounce(aimed, aim_at_sun(sun, vertex, u, random, aimed), *bounce);
+    bounce->weight = pick3(split, add(bounce->weight, bounce->weight), bounce->weight);
+}
+
+#endif
