@@ -28,6 +28,15 @@ KILN_FN Vec3 material_normal(const Surface *surface, Vec3 facing, Vec3 out, Mask
     return pick3(smooth & (dot(normal, normal) > 0.5f), normal, facing);
 }
 
+/* Smooth normals can draw a path into a cycle of total reflections that it never leaves. So from this bounce
+ * on, a normal is drawn at random between the smooth and the geometric one. */
+enum { LOOSE_NORMAL_BOUNCES = 64 };
+
+KILN_FN Vec3 loosened(Vec3 normal, Vec3 facing, Random *random, Mask active) {
+    if (!any(active)) return normal;
+    return pick3(active, normalise(along(normal, sub(facing, normal), uniform(random))), normal);
+}
+
 KILN_FN Frame frame_along(Vec3 normal, Vec3 tangent) {
     Frame frame = frame_around(normal);
     Vec3 y = cross(normal, tangent);
@@ -45,8 +54,8 @@ KILN_FN Floats vertex_eta(const Scene *scene, const Path *path, Ints material, I
     return pick(has_flag(flags, SHAPE_GLASS) & from_behind, 1.0f / eta, eta);
 }
 
-KILN_FN SurfaceVertex surface_vertex(const Scene *scene, const Path *path, const Surface *surface,
-                                     Mask in_front, Mask active) {
+KILN_FN SurfaceVertex surface_vertex(const Scene *scene, Path *path, const Surface *surface, Mask in_front,
+                                     Mask active) {
     const Geometry *geometry = &scene->geometry;
     SurfaceVertex vertex;
     Vec3 out = negate(path->ray.direction);
@@ -57,6 +66,8 @@ KILN_FN SurfaceVertex surface_vertex(const Scene *scene, const Path *path, const
     if (any(smooth)) normal = material_normal(surface, normal, out, smooth, geometry->pbrt_rules);
     if (geometry->pbrt_rules) from_behind = dot(normal, surface->spot.normal) < 0.0f;
     vertex.folds = smooth & mask_if(!geometry->pbrt_rules);
+    normal = loosened(normal, vertex.spot.normal, &path->ray.random,
+                      vertex.folds & (path->surface_bounces >= LOOSE_NORMAL_BOUNCES));
     vertex.frame =
         scene->materials.anisotropic ? frame_along(normal, surface->tangent) : frame_around(normal);
     vertex.out = to_frame(&vertex.frame, out);

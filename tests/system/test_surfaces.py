@@ -15,7 +15,13 @@ FLOOR = {"type": "plane", "point": [0, 0, 0], "normal": [0, 1, 0]}
 
 
 def job(shapes, lights=(SKY,), *, eye=(0, 0, 5), target=(0, 0, 0), width=1e-3, spp=256, **sampling):
-    camera = {"type": "orthographic", "from": list(eye), "to": list(target), "up": [0.3, 1, 0.2], "width": width}
+    camera = {
+        "type": "orthographic",
+        "from": list(eye),
+        "to": list(target),
+        "up": [0.3, 1, 0.2],
+        "width": width,
+    }
     return {
         "image": {"width": 8, "height": 8},
         "sampling": {"passes": 16, "spp_per_pass": spp, **sampling},
@@ -73,7 +79,8 @@ def write_map(path, texels):
 
 @pytest.mark.parametrize("kind", ["plane", "quad", "mesh"])
 @pytest.mark.parametrize(
-    ("size", "offset", "distance"), [(1e-3, 0, 1e-3), (1, 1e6, 1), (1e6, 1e6, 1e6), (1e6, 0, 1e-3), (1, 0, 1e6)]
+    ("size", "offset", "distance"),
+    [(1e-3, 0, 1e-3), (1, 1e6, 1), (1e6, 1e6, 1e6), (1e6, 0, 1e-3), (1, 0, 1e6)],
 )
 def test_a_tilted_surface_is_lit_at_any_scale(kiln, kind, size, offset, distance):
     normal, u, v = np.array([[1, 2, 2], [2, 1, -2], [-2, 2, -1]]) / 3
@@ -82,7 +89,12 @@ def test_a_tilted_surface_is_lit_at_any_scale(kiln, kind, size, offset, distance
     if kind == "plane":
         shape = {"type": "plane", "point": [0, 0, 0], "normal": normal.tolist()}
     elif kind == "quad":
-        shape = {"type": "quad", "corner": corner.tolist(), "u": (2 * size * u).tolist(), "v": (2 * size * v).tolist()}
+        shape = {
+            "type": "quad",
+            "corner": corner.tolist(),
+            "u": (2 * size * u).tolist(),
+            "v": (2 * size * v).tolist(),
+        }
     else:
         points = [corner + 2 * size * (s * u + t * v) for s, t in [(0, 0), (1, 0), (1, 1), (0, 1)]]
         shape = write_obj(kiln.folder / "square.obj", points, [[0, 1, 2, 3]])
@@ -90,13 +102,22 @@ def test_a_tilted_surface_is_lit_at_any_scale(kiln, kind, size, offset, distance
     sun = {"type": "sun", "toward": normal.tolist(), "irradiance": 1, "angle": 0}
     # Nearer than a millionth of its size, single precision cannot tell which side of a shape the camera is on.
     eye = centre + max(distance, 0 if kind == "plane" else 1e-6 * size) * normal
-    scene = job([shape], [sun], eye=eye.tolist(), target=centre.tolist(), width=min(size, distance) / 2, spp=16)
+    scene = job(
+        [shape],
+        [sun],
+        eye=eye.tolist(),
+        target=centre.tolist(),
+        width=min(size, distance) / 2,
+        spp=16,
+    )
     np.testing.assert_allclose(kiln.render(scene).mean, 0.5 / math.pi, rtol=1e-5)
 
 
 @pytest.mark.parametrize("cuts", [1, 4])
 @pytest.mark.parametrize(
-    "material", [WHITE, {"type": "mirror"}, GLASS, {"type": "metal", "albedo": 1, "alpha": 0.3}], ids=str
+    "material",
+    [WHITE, {"type": "mirror"}, GLASS, {"type": "metal", "albedo": 1, "alpha": 0.3}],
+    ids=str,
 )
 def test_a_white_mesh_with_smooth_normals_vanishes(kiln, material, cuts):
     mesh = cube_mesh(kiln.folder, cuts, smooth=True) | {"material": material}
@@ -120,7 +141,9 @@ def test_a_closed_glowing_mesh(kiln, cuts):
 
 def test_instances_look_like_separate_meshes(kiln):
     mesh = cube_mesh(kiln.folder, 4, smooth=True)
-    (kiln.folder / "copy.obj").write_text((kiln.folder / "cube.obj").read_text() + "# another file\n")
+    (kiln.folder / "copy.obj").write_text(
+        (kiln.folder / "cube.obj").read_text() + "# another file\n"
+    )
     lamp = {"emission": 3, "transform": [{"scale": [-0.3, 0.5, 0.2]}, {"translate": [1, 1, 2]}]}
     body = {"transform": [{"scale": [1, 0.5, 1]}, {"rotate": {"axis": [1, 1, 0], "degrees": 30}}]}
     shared = kiln.render(job([mesh | lamp, mesh | body], [], width=1))
@@ -131,7 +154,10 @@ def test_instances_look_like_separate_meshes(kiln):
 @pytest.mark.parametrize(("cuts", "inside_out"), [(1, False), (4, False), (4, True)])
 @pytest.mark.parametrize(("eye", "depth"), [(5, 1.0), (0.5, 0.75)])
 def test_a_mesh_bounds_a_medium(kiln, cuts, inside_out, eye, depth):
-    mesh = cube_mesh(kiln.folder, cuts, inside_out=inside_out) | {"material": NONE, "interior": absorbing(0.5)}
+    mesh = cube_mesh(kiln.folder, cuts, inside_out=inside_out) | {
+        "material": NONE,
+        "interior": absorbing(0.5),
+    }
     assert_mean(kiln.render(job([mesh], eye=(0, 0, eye))), math.exp(-depth), precision=5e-3)
 
 
@@ -159,7 +185,10 @@ def test_the_innermost_medium_prevails(kiln, shapes, depth):
 
 
 def test_nesting_too_deep_is_an_error(kiln):
-    shells = [{"type": "sphere", "radius": 1 + i / 10, "material": NONE, "interior": absorbing(0.01)} for i in range(9)]
+    shells = [
+        {"type": "sphere", "radius": 1 + i / 10, "material": NONE, "interior": absorbing(0.01)}
+        for i in range(9)
+    ]
     assert kiln.run("render", kiln.write_job(job(shells)), status=None).returncode in (1, 2)
 
 
@@ -179,8 +208,18 @@ def test_a_lamp_is_seen_through_a_large_bare_boundary(kiln):
 
 def test_an_index_of_refraction_is_relative_to_what_is_outside(kiln):
     """Each of the four faces reflects r, and r / (1 - r) adds up over a pile of them."""
-    sheets = [layer(-1, 1, 9, material=GLASS | {"ior": 1.33}), layer(-0.5, 0.5, 8, material=GLASS | {"ior": 2.4})]
-    lamp = {"type": "quad", "corner": [-1, -1, -3], "u": [2, 0, 0], "v": [0, 2, 0], "material": BLACK, "emission": 1}
+    sheets = [
+        layer(-1, 1, 9, material=GLASS | {"ior": 1.33}),
+        layer(-0.5, 0.5, 8, material=GLASS | {"ior": 2.4}),
+    ]
+    lamp = {
+        "type": "quad",
+        "corner": [-1, -1, -3],
+        "u": [2, 0, 0],
+        "v": [0, 2, 0],
+        "material": BLACK,
+        "emission": 1,
+    }
     reflectances = [((n - 1) / (n + 1)) ** 2 for n in (1.33, 2.4 / 1.33)]
     expected = 1 / (1 + 2 * sum(r / (1 - r) for r in reflectances))
     assert_mean(kiln.render(job([*sheets, lamp], [])), expected, precision=1e-3)
@@ -189,7 +228,9 @@ def test_an_index_of_refraction_is_relative_to_what_is_outside(kiln):
 def test_a_path_trapped_in_glass_ends(kiln):
     """Along a cube's diagonal every face reflects totally, so no light gets there."""
     cube = box([-1, -1, -1], [1, 1, 1], material=GLASS)
-    assert kiln.render(job([cube], eye=(0.1, 0.2, 0.3), target=(1.1, 1.2, 1.3), spp=1)).mean.max() == 0
+    assert (
+        kiln.render(job([cube], eye=(0.1, 0.2, 0.3), target=(1.1, 1.2, 1.3), spp=1)).mean.max() == 0
+    )
 
 
 SHEET = box([-1e3, 1, -1e3], [1e3, 1.01, 1e3], material=GLASS)
@@ -202,7 +243,9 @@ def test_the_sun_lights_a_floor_under_glass(kiln):
     assert_mean(result, 0.5 / math.pi * 0.96**2, precision=1e-2)
 
 
-@pytest.mark.parametrize("light", [NOON | {"angle": 0}, {"type": "point", "position": [0, 2, 0], "intensity": 1}])
+@pytest.mark.parametrize(
+    "light", [NOON | {"angle": 0}, {"type": "point", "position": [0, 2, 0], "intensity": 1}]
+)
 def test_light_that_no_path_can_find_is_refused(kiln, light):
     scene = kiln.write_job(floor_job([SHEET], [light], spp=1))
     message = kiln.run("render", scene, status=2).stderr
@@ -215,14 +258,19 @@ def test_hundreds_of_lights_add_up(kiln):
     random = np.random.default_rng(1)
     places = random.uniform([-5, 1, -5], [5, 3, 5], (300, 3))
     powers = random.uniform(0, 1, 300) ** 4
-    lights = [{"type": "point", "position": p.tolist(), "intensity": float(i)} for p, i in zip(places, powers, strict=True)]
+    lights = [
+        {"type": "point", "position": p.tolist(), "intensity": float(i)}
+        for p, i in zip(places, powers, strict=True)
+    ]
     irradiance = np.sum(powers * places[:, 1] / np.linalg.norm(places, axis=1) ** 3)
     assert_mean(kiln.render(floor_job([], lights)), 0.5 / math.pi * irradiance, precision=2e-3)
 
 
 def test_the_top_row_of_a_map_lights_nothing_below_the_horizon(kiln):
     sky = write_map(kiln.folder / "pole.pfm", np.outer(np.arange(10) == 0, np.ones(20)))
-    assert_mean(kiln.render(floor_job([], [sky])), 0.5 * math.sin(math.radians(18)) ** 2, precision=1e-3)
+    assert_mean(
+        kiln.render(floor_job([], [sky])), 0.5 * math.sin(math.radians(18)) ** 2, precision=1e-3
+    )
     assert kiln.render(job([FLOOR], [sky], eye=(0, -1, 0))).mean.max() == 0
 
 
@@ -233,7 +281,11 @@ def test_a_map_rolled_by_half_and_turned_is_the_same(kiln):
     half_turn = {"transform": [{"rotate": {"axis": [0, 1, 0], "degrees": 180}}]}
     plain = write_map(kiln.folder / "plain.pfm", texels)
     rolled = write_map(kiln.folder / "rolled.pfm", np.roll(texels, 8, axis=1)) | half_turn
-    assert_means_agree(kiln.render(job([wall], [plain])), kiln.render(job([wall], [rolled], seed=1)), precision=2e-3)
+    assert_means_agree(
+        kiln.render(job([wall], [plain])),
+        kiln.render(job([wall], [rolled], seed=1)),
+        precision=2e-3,
+    )
 
 
 def test_one_bright_texel_lights_a_floor_without_noise(kiln):
@@ -241,4 +293,8 @@ def test_one_bright_texel_lights_a_floor_without_noise(kiln):
     texels[40, 77] += 69120
     sky = write_map(kiln.folder / "sun.pfm", texels)
     top, bottom = np.sin(np.pi * np.array([40, 41]) / 128) ** 2
-    assert_mean(kiln.render(floor_job([], [sky], spp=32)), 0.5 * (1 + 69120 * (bottom - top) / 256), precision=1e-4)
+    assert_mean(
+        kiln.render(floor_job([], [sky], spp=32)),
+        0.5 * (1 + 69120 * (bottom - top) / 256),
+        precision=1e-4,
+    )
