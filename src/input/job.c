@@ -65,7 +65,10 @@ static bool describe(const Source *source, Description *job, KilnError *error) {
         source->is_pbrt ? pbrt_read(job->path, arena, error)
                         : yaml_text_read(source->text, source->size, (Place){job->path, 1}, arena, error);
     document = with_overrides(document, source, arena, error);
-    if (!document || !schema_read(document, job, error)) return false;
+    if (!document || !schema_read(document, job, error)) {
+        if (!source->is_pbrt) yaml_text_explain_pasting(source->text, source->size, job->path, error);
+        return false;
+    }
     job->text = source->is_pbrt ? pbrt_text(source, arena) : yaml_text(source, document, arena);
     return true;
 }

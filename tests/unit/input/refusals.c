@@ -81,6 +81,12 @@ START_TEST(one_run_reports_several_faults) {
 }
 END_TEST
 
+START_TEST(an_invisible_cause_is_pointed_out) {
+    KilnError error = refusal(FRAME "# a\u00a0comment\nshapes:\n- type:\u00a0sphere\n  radius: 1", NULL);
+    ck_assert_ptr_nonnull(strstr(error.message, "job.yaml:5: this line holds a no-break space"));
+}
+END_TEST
+
 START_TEST(deep_nesting_is_refused) {
     static char text[1 << 20];
     memset(text, '[', sizeof text - 1);
@@ -102,6 +108,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, one_fault_gets_one_line_that_names_its_place_and_cause, 0, COUNT(CASES));
     tcase_add_test(tests, one_run_reports_several_faults);
+    tcase_add_test(tests, an_invisible_cause_is_pointed_out);
     tcase_add_test(tests, deep_nesting_is_refused);
     tcase_add_test(tests, aliases_cannot_multiply_without_end);
 }
