@@ -58,7 +58,7 @@ def write_obj(path, points, faces, normals=None):
 
 
 def cube_mesh(folder, cuts, *, smooth=False, inside_out=False, faces_kept=6):
-    """The cube [-1, 1]^3 with cuts^2 squares on each face; smooth, it has the normals of a sphere."""
+    """The cube [-1, 1]^3 with cuts^2 squares on each face. Smooth, it has a sphere's normals."""
     points, faces = [], []
     steps = np.linspace(-1, 1, cuts + 1)
     for face in range(faces_kept):
@@ -100,7 +100,7 @@ def test_a_tilted_surface_is_lit_at_any_scale(kiln, kind, size, offset, distance
         shape = write_obj(kiln.folder / "square.obj", points, [[0, 1, 2, 3]])
     shape["transform"] = [{"translate": centre.tolist()}]
     sun = {"type": "sun", "toward": normal.tolist(), "irradiance": 1, "angle": 0}
-    # Nearer than a millionth of its size, single precision cannot tell which side of a shape the camera is on.
+    # Single precision does not resolve a millionth of a bounded shape's size.
     eye = centre + max(distance, 0 if kind == "plane" else 1e-6 * size) * normal
     scene = job(
         [shape],
@@ -193,7 +193,7 @@ def test_nesting_too_deep_is_an_error(kiln):
 
 
 def test_fog_that_rests_on_a_floor_lets_no_light_through_it(kiln):
-    """Sun and view are vertical: the light crosses a depth of 0.5 on its way down and on its way up."""
+    """Sun and view are vertical: the light crosses a depth of 0.5 down, and again up."""
     mist = box([-1, 0, -1], [1, 1, 1], material=NONE, interior=absorbing(0.5))
     sun = {"type": "sun", "toward": [0, 1, 0], "irradiance": 1, "angle": 0}
     result = kiln.render(job([FLOOR, mist], [sun], eye=(0, 3, 0)))
