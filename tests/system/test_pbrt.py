@@ -131,8 +131,9 @@ def test_path_ignores_media(kiln, integrator, length):
 
 
 def test_a_grid_fades_toward_its_faces_and_exists_only_in_its_medium(kiln):
-    # Along z, the density rises from 1/2 at a face to 1 at the nearest cell centre, a quarter further in.
-    grid = '"uniformgrid" "float density" [1 1] "integer nz" 2 "point3 p0" [-9 -9 .5] "point3 p1" [9 9 1.5]\n'
+    # Along z, the density rises from 1/2 at a face to 1 at the nearest cell's centre.
+    grid = '"uniformgrid" "float density" [1 1] "integer nz" 2\n'
+    grid += '"point3 p0" [-9 -9 .5] "point3 p1" [9 9 1.5]\n'
     result = render(kiln, SKY + INK + grid + INK_BALL)
     assert_mean(result, np.exp(-(0.25 * 0.75 + 0.25) * INK_SIGMA), tolerance=1e-4, precision=0.02)
 
@@ -144,7 +145,8 @@ def test_the_camera_starts_in_the_outside_medium(kiln):
 
 def test_instances_share_a_mesh_file(kiln):
     (kiln.folder / "tile.ply").write_text(
-        "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\n"
+        "ply\nformat ascii 1.0\nelement vertex 4\n"
+        "property float x\nproperty float y\nproperty float z\n"
         "element face 1\nproperty list uchar int vertex_indices\nend_header\n"
         "0 0 0\n1 0 0\n1 1 0\n0 1 0\n4 0 1 2 3\n"
     )
