@@ -138,6 +138,14 @@ def test_a_grid_fades_toward_its_faces_and_exists_only_in_its_medium(kiln):
     assert_mean(result, np.exp(-(0.25 * 0.75 + 0.25) * INK_SIGMA), tolerance=1e-4, precision=0.02)
 
 
+@pytest.mark.parametrize("depth", [0, 1])
+def test_a_medium_emits_on_all_flights_but_the_last(kiln, depth):
+    head = NARROW + f'Integrator "volpath" "integer maxdepth" {depth}\n'
+    glowing = INK + '"homogeneous" "rgb Le" [1 1 1] "float Lescale" 3\n'
+    result = render(kiln, glowing + INK_BALL, head=head)
+    assert_mean(result, depth * 3 * (1 - np.exp(-2 * INK_SIGMA)), precision=0.03)
+
+
 def test_the_camera_starts_in_the_outside_medium(kiln):
     head = INK + '"homogeneous" "float scale" 0.2 MediumInterface "" "ink"\n' + NARROW
     assert_mean(render(kiln, LAMP + FLOOR, head=head), np.exp(-INK_SIGMA), precision=0.03)

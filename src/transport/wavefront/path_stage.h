@@ -51,6 +51,8 @@ KILN_FN Mask scatter(Tracer *tracer, Walker *walker, Mask active) {
     Path *path = &walker->path;
     Ray *ray = &path->ray;
     Scatterer scatterer = scatterer_of(&scene->media, walker->track.medium, active);
+    /* pbrt's volpath leaves out what a medium emits along a path's last flight. */
+    if (scene->geometry.pbrt_rules) active &= ray->bounces < scene->max_bounces;
     if (team_any(active & (largest(scatterer.glow) > 0.0f)))
         film_add(&tracer->film, ray->pixel, ray->bounces, mul(ray->weight, scatterer.glow), active);
     active &= ray->bounces < scene->max_bounces;
