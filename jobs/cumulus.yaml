@@ -1,19 +1,20 @@
 # A fair-weather cumulus under a low sun. Lengths are in kilometres.
-image: {width: 768, height: 432, filter: tent}
-sampling: {passes: 16, spp_per_pass: 16}
-camera: {from: [0, 0.25, 4.2], to: [0, 1.05, 0], fov: 45}
+image: {width: 640, height: 360}
+sampling: {passes: 16, spp_per_pass: 8}
+camera: {from: [0, 0.3, 4.6], to: [0, 1.15, 0], fov: 46}
 lights:
-  - {type: environment, radiance: [0.07, 0.15, 0.34]}
-  - {type: sun, toward: [-0.85, 0.35, -0.3], irradiance: [4.2, 3.7, 3.0]}
+  - {type: environment, radiance: [0.05, 0.13, 0.33]}
+  - {type: sun, toward: [-0.9, 0.4, -0.12], irradiance: [4.4, 4.0, 3.4]}
 shapes:
   - type: plane
     point: [0, 0, 0]
     normal: [0, 1, 0]
-    material: {type: diffuse, albedo: [0.14, 0.16, 0.08]}
+    material: {type: diffuse, albedo: [0.13, 0.13, 0.07]}
 volumes:
   - type: cumulus
-    seed: 1
-    min: [-1.6, 0.6, -1.2]
-    max: [1.6, 2.2, 1.2]
-    sigma_t: 40
+    seed: 4
+    min: [-1.8, 0.55, -1.2]
+    max: [1.8, 2.45, 1.2]
+    sigma_t: 50
     phase: {type: dual_hg, g1: 0.85, g2: -0.3, weight: 0.8}
+  - {type: slab, range: [0, 0.6], sigma_t: 0.05, albedo: [0.6, 0.78, 1], phase: {type: hg, g: 0.3}} # haze

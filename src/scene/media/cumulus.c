@@ -6,12 +6,13 @@
 #include <sys/param.h>
 
 enum { WIDTH = 256, HEIGHT = 160, DEPTH = 192, BASE = 8, MARGIN = 5, TOWERS = 15, OCTAVES = 3 };
-static const float FRAYING = 3.5f; /* the most that noise moves the surface */
+static const double GOLDEN_ANGLE = 2.399963229728653;
+static const float FRAYING = 2.5f; /* the most that noise moves the surface */
 
 static const struct {
-    int buds;
-    double smallest, largest; /* radii, as shares of the parent's */
-} GENERATIONS[] = {{14, 0.30, 0.55}, {14, 0.28, 0.50}, {9, 0.30, 0.50}};
+    double smallest, largest; /* radii */
+    double cover;             /* the share of the older puffs' surface that it takes, overlaps aside */
+} GENERATIONS[] = {{9, 16, 0.55}, {4.5, 8.5, 0.5}, {2.2, 4.2, 0.45}};
 enum { GENERATION_COUNT = sizeof GENERATIONS / sizeof *GENERATIONS };
 
 typedef struct {
@@ -53,10 +54,10 @@ static void add_puff(Cloud *cloud, Puff puff) {
 /* The towers stand on a sunflower spiral, the tallest near the middle. */
 static void raise_towers(Cloud *cloud) {
     double angle = draw(cloud, 0, 2 * M_PI);
-    for (int tower = 0; tower < TOWERS; tower++, angle += M_PI * (3 - sqrt(5))) {
-        double out = sqrt((tower + 0.3) / TOWERS), radius = (33 - 15 * out) * draw(cloud, 0.85, 1.1);
-        double top = (HEIGHT - 22) * (1 - 0.85 * out * out) * (tower ? draw(cloud, 0.55, 0.95) : 1);
-        Puff puff = {triple(WIDTH * (0.5 + 0.36 * out * cos(angle)), BASE + 0.25 * radius,
+    for (int tower = 0; tower < TOWERS; tower++, angle += GOLDEN_ANGLE) {
+        double out = sqrt((tower + 0.3) / TOWERS), radius = (28 - 13 * out) * draw(cloud, 0.85, 1.1);
+        double top = (HEIGHT - 30) * (1 - 0.75 * out * out) * (tower ? draw(cloud, 0.7, 1) : 1);
+        Puff puff = {triple(WIDTH * (0.5 + 0.39 * out * cos(angle)), BASE + 0.25 * radius,
                             DEPTH * (0.5 + 0.30 * out * sin(angle))),
                      radius};
         do {
@@ -69,30 +70,35 @@ static void raise_towers(Cloud *cloud) {
     }
 }
 
-static bool is_buried(const Cloud *cloud, size_t tower_puffs, Puff puff) {
-    for (size_t i = 0; i < tower_puffs; i++) {
+static bool is_buried(const Cloud *cloud, size_t large_puffs, Puff puff) {
+    for (size_t i = 0; i < large_puffs; i++) {
         Triple gap = triple_sub(puff.centre, cloud->puffs[i].centre);
-        double room = cloud->puffs[i].radius - 1.3 * puff.radius;
+        double room = cloud->puffs[i].radius - puff.radius;
         if (room > 0 && triple_dot(gap, gap) < room * room) return true;
     }
     return false;
 }
 
+/* The buds lie on a jittered spiral from the top down, and leave the underside bare. */
+static void bud(Cloud *cloud, Puff parent, int generation, size_t large_puffs) {
+    double smallest = GENERATIONS[generation].smallest, largest = GENERATIONS[generation].largest;
+    double buds = 3 * GENERATIONS[generation].cover * pow(2 * parent.radius / (smallest + largest), 2);
+    double around = draw(cloud, 0, 2 * M_PI);
+    for (int i = 0; i < (int)buds; i++, around += GOLDEN_ANGLE + draw(cloud, -0.3, 0.3)) {
+        double up = 1 - 1.6 * (i + draw(cloud, 0, 1)) / buds, level = sqrt(1 - up * up);
+        double radius = draw(cloud, smallest, largest), out = parent.radius - radius * draw(cloud, 0, 0.5);
+        Triple direction = triple(level * cos(around), up, level * sin(around));
+        Puff puff = {triple_add(parent.centre, triple_scale(direction, out)), radius};
+        if (!is_buried(cloud, large_puffs, puff)) add_puff(cloud, puff);
+    }
+}
+
 static void grow_buds(Cloud *cloud) {
-    size_t tower_puffs = cloud->count, first = 0;
+    size_t large_puffs = cloud->count;
     for (int generation = 0; generation < GENERATION_COUNT; generation++) {
-        size_t end = cloud->count;
-        for (; first < end; first++)
-            for (int i = 0; i < GENERATIONS[generation].buds; i++) {
-                Puff parent = cloud->puffs[first];
-                double up = draw(cloud, -0.55, 1), around = draw(cloud, 0, 2 * M_PI),
-                       level = sqrt(1 - up * up);
-                double share = draw(cloud, GENERATIONS[generation].smallest, GENERATIONS[generation].largest);
-                Triple out = triple(level * cos(around), up, level * sin(around));
-                Puff bud = {triple_add(parent.centre, triple_scale(out, parent.radius * (1 - 0.4 * share))),
-                            parent.radius * share};
-                if (!is_buried(cloud, tower_puffs, bud)) add_puff(cloud, bud);
-            }
+        for (size_t i = 0, older = cloud->count; i < older; i++)
+            bud(cloud, cloud->puffs[i], generation, large_puffs);
+        if (generation == 0) large_puffs = cloud->count;
     }
 }
 
@@ -142,7 +148,7 @@ static float fractal_noise(uint64_t seed, float x, float y, float z) {
 
 /* Tops are crisp and dense. Toward the base there is less water, and the edge is soft and ragged. */
 static float density_at(uint64_t seed, float depth, float x, float y, float z) {
-    float aloft = ease((y - BASE) / 45), softness = mix(5, 1.3f, aloft), water = mix(0.55f, 1, aloft);
+    float aloft = ease((y - BASE) / 45), softness = mix(4, 1, aloft), water = mix(0.55f, 1, aloft);
     depth = MIN(depth, 2 * (y - BASE));
     if (depth <= -FRAYING) return 0;
     if (depth >= softness + FRAYING) return water;
