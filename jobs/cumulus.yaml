@@ -1,20 +1,21 @@
 # A fair-weather cumulus under a low sun. Lengths are in kilometres.
 image: {width: 640, height: 360}
-sampling: {passes: 16, spp_per_pass: 8}
+sampling: {passes: 16, spp_per_pass: 12}
 camera: {from: [0, 0.3, 4.6], to: [0, 1.15, 0], fov: 46}
 lights:
   - {type: environment, radiance: [0.05, 0.13, 0.33]}
-  - {type: sun, toward: [-0.9, 0.4, -0.12], irradiance: [4.4, 4.0, 3.4]}
+  - {type: sun, toward: [-0.9, 0.42, 0], irradiance: [4.6, 4.2, 3.6]}
 shapes:
   - type: plane
     point: [0, 0, 0]
     normal: [0, 1, 0]
-    material: {type: diffuse, albedo: [0.13, 0.13, 0.07]}
+    material: {type: diffuse, albedo: [0.13, 0.13, 0.08]}
 volumes:
   - type: cumulus
-    seed: 4
+    seed: 3
     min: [-1.8, 0.55, -1.2]
     max: [1.8, 2.45, 1.2]
     sigma_t: 50
     phase: {type: dual_hg, g1: 0.85, g2: -0.3, weight: 0.8}
-  - {type: slab, range: [0, 0.6], sigma_t: 0.05, albedo: [0.6, 0.78, 1], phase: {type: hg, g: 0.3}} # haze
+  # Haze, which whitens the horizon.
+  - {type: slab, range: [0, 0.6], sigma_t: 0.04, albedo: [0.6, 0.78, 1], phase: {type: hg, g: 0.3}}

@@ -1,0 +1,14 @@
+# The cloud of cumulus.yaml alone, with the sun hidden behind it.
+image: {width: 320, height: 180}
+sampling: {passes: 32, spp_per_pass: 8}
+camera: {from: [0, 0.3, 4.6], to: [0, 1.3, 0], fov: 42}
+lights:
+  - {type: environment, radiance: [0.05, 0.13, 0.33]}
+  - {type: sun, toward: [0, 0.26, -1], irradiance: [4.6, 4.2, 3.6]}
+volumes:
+  - type: cumulus
+    seed: 3
+    min: [-1.8, 0.55, -1.2]
+    max: [1.8, 2.45, 1.2]
+    sigma_t: 50
+    phase: {type: dual_hg, g1: 0.85, g2: -0.3, weight: 0.8}
