@@ -1,6 +1,6 @@
 # A floor of albedo a below a sphere of radius r and emission L, centred at height h: a L r^2 / h^2.
 image: {width: 16, height: 16}
-sampling: {passes: 64, spp_per_pass: 16, max_bounces: 1}
+sampling: {passes: 64, spp_per_pass: 8, max_bounces: 1}
 camera: {type: orthographic, from: [0, 1, 0], to: [0, 0, 0], up: [0, 0, -1], width: 0.001}
 shapes:
   - {type: plane, point: [0, 0, 0], normal: [0, 1, 0], material: {type: diffuse, albedo: 0.5}}

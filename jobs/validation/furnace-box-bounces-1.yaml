@@ -1,6 +1,6 @@
 # After n bounces, a closed box that glows holds emission (1 - albedo^(n + 1)) / (1 - albedo).
 image: {width: 16, height: 16}
-sampling: {passes: 64, spp_per_pass: 16, max_bounces: 1}
+sampling: {passes: 64, spp_per_pass: 8, max_bounces: 1}
 camera: {from: [0.2, 0.1, 0.3], to: [-1, -1, -1], fov: 90}
 shapes:
   - type: box

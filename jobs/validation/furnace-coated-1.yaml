@@ -1,7 +1,7 @@
 # A rough coated sphere that absorbs nothing vanishes in uniform light, at its rim too. The tolerance is that
 # of the energy tables.
 image: {width: 32, height: 32}
-sampling: {passes: 64, spp_per_pass: 16}
+sampling: {passes: 64, spp_per_pass: 8}
 camera: {type: orthographic, from: [0, 0, 4], to: [0, 0, 0], width: 2}
 lights:
   - {type: environment, radiance: 0.5}

@@ -1,7 +1,7 @@
 # One reflection on white facets of alpha 1 returns 1 - c ln(1 + 1/c) of uniform light, here at the cosine c =
 # 1.
 image: {width: 16, height: 16}
-sampling: {passes: 64, spp_per_pass: 16}
+sampling: {passes: 64, spp_per_pass: 8}
 camera: {type: orthographic, from: [0, 2, 0], to: [0, 0, 0], up: [0, 0, -1], width: 1}
 lights:
   - {type: environment, radiance: 0.5}

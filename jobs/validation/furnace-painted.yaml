@@ -1,6 +1,6 @@
 # A painted sphere in uniform light shows the albedo of its paint, which changes at the equator.
 image: {width: 32, height: 32}
-sampling: {passes: 64, spp_per_pass: 16}
+sampling: {passes: 64, spp_per_pass: 8}
 camera: {type: orthographic, from: [0, 0, 4], to: [0, 0, 0], width: 2}
 lights:
   - {type: environment, radiance: 0.5}

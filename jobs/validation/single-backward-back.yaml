@@ -1,6 +1,6 @@
 # One scattering in a slab of optical depth 2, with the sun behind the camera: (1 - exp(-4)) p(-1) / 2.
-image: {width: 16, height: 16}
-sampling: {passes: 64, spp_per_pass: 16, max_bounces: 1}
+image: {width: 4, height: 4}
+sampling: {passes: 64, spp_per_pass: 256, max_bounces: 1}
 camera: {type: orthographic, from: [0, 2, 0], to: [0, 0, 0], up: [0, 0, -1], width: 1}
 lights:
   - {type: sun, toward: [0, 1, 0], irradiance: 1, angle: 0}

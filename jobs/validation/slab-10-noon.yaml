@@ -1,6 +1,6 @@
 # A slab of optical depth 10, seen from above, with the sun overhead. The answer is by adding-doubling.
-image: {width: 16, height: 16}
-sampling: {passes: 64, spp_per_pass: 16}
+image: {width: 4, height: 4}
+sampling: {passes: 1024, spp_per_pass: 256}
 camera: {type: orthographic, from: [0, 2, 0], to: [0, 0, 0], up: [0, 0, -1], width: 1}
 lights:
   - {type: sun, toward: [0, 1, 0], irradiance: 1, angle: 0}
@@ -11,4 +11,4 @@ volumes:
     albedo: 1
     phase: {type: hg, g: 0.85}
 probes:
-  - {name: slab, expect: 0.12588, max_stderr: 0.003}
+  - {name: slab, expect: 0.12588, target_error: 0.0025, max_stderr: 0.003}

@@ -1,7 +1,7 @@
 # A slab of optical depth 16, seen from above, between a uniform sky and black ground. By reciprocity this
 # reads its reflectance at normal incidence. The answer is by adding-doubling.
-image: {width: 16, height: 16}
-sampling: {passes: 64, spp_per_pass: 16}
+image: {width: 4, height: 4}
+sampling: {passes: 1024, spp_per_pass: 32}
 camera: {type: orthographic, from: [0, 2, 0], to: [0, 0, 0], up: [0, 0, -1], width: 1}
 lights:
   - {type: environment, radiance: 1}
@@ -14,4 +14,4 @@ volumes:
     albedo: 0.99
     phase: {type: dual_hg, g1: 0.85, g2: -0.3, weight: 0.8}
 probes:
-  - {name: slab, expect: 0.617036, max_stderr: 0.003}
+  - {name: slab, expect: 0.617036, target_error: 0.0025, max_stderr: 0.003}

@@ -1,7 +1,7 @@
 # A slab of optical depth 64, seen from above, between a uniform sky and black ground. By reciprocity this
 # reads its reflectance at normal incidence. The answer is by adding-doubling.
-image: {width: 16, height: 16}
-sampling: {passes: 64, spp_per_pass: 16}
+image: {width: 4, height: 4}
+sampling: {passes: 64, spp_per_pass: 256}
 camera: {type: orthographic, from: [0, 2, 0], to: [0, 0, 0], up: [0, 0, -1], width: 1}
 lights:
   - {type: environment, radiance: 1}

@@ -1,8 +1,8 @@
 # An endless grid of uneven layers, whose optical depths add up to 10, seen from above, between a uniform sky
 # and black ground. By reciprocity this reads its reflectance at normal incidence. The answer is by adding-
 # doubling.
-image: {width: 16, height: 16}
-sampling: {passes: 64, spp_per_pass: 16}
+image: {width: 4, height: 4}
+sampling: {passes: 1024, spp_per_pass: 128}
 camera: {type: orthographic, from: [0, 2, 0], to: [0, 0, 0], up: [0, 0, -1], width: 1}
 lights:
   - {type: environment, radiance: 1}
@@ -17,4 +17,4 @@ volumes:
     sigma_t: 10
     phase: {type: hg, g: 0.85}
 probes:
-  - {name: slab, expect: 0.422275, max_stderr: 0.003}
+  - {name: slab, expect: 0.422275, target_error: 0.0025, max_stderr: 0.003}

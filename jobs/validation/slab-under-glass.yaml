@@ -1,7 +1,7 @@
 # A deep isotropic medium of albedo 0.9 under smooth glass reflects 0.2600 at normal incidence, to within
 # 0.0002 (Giovanelli).
-image: {width: 16, height: 16}
-sampling: {passes: 64, spp_per_pass: 16}
+image: {width: 4, height: 4}
+sampling: {passes: 1024, spp_per_pass: 256}
 camera: {type: orthographic, from: [0, 2, 0], to: [0, 0, 0], up: [0, 0, -1], width: 1}
 lights:
   - {type: environment, radiance: 1}
@@ -12,4 +12,4 @@ shapes:
     material: {type: glass, ior: 1.5}
     interior: {sigma_t: 1, albedo: 0.9}
 probes:
-  - {name: medium, expect: 0.26, tolerance: 0.0002, max_stderr: 0.003}
+  - {name: medium, expect: 0.26, tolerance: 0.0002, target_error: 0.0025, max_stderr: 0.003}

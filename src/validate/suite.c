@@ -21,10 +21,18 @@ static const char *job_name(const SuiteFile *file, Arena *arena) {
     return extension ? arena_print(arena, "%.*s", (int)(extension - file->name), file->name) : NULL;
 }
 
+static bool is_job(const char *name, Arena *arena) {
+    const char *wanted = arena_print(arena, "%s.yaml", name);
+    const SuiteFile *file = suite_files;
+    while (file->name && strcmp(file->name, wanted) != 0) file++;
+    return file->name;
+}
+
 /* A row's name, job.probe, names its job. */
 static bool names_job(const char *pattern, const char *name, Arena *arena) {
-    return fnmatch(pattern, name, 0) == 0 || fnmatch(arena_print(arena, "%s-*", pattern), name, 0) == 0 ||
-           fnmatch(arena_print(arena, "%s.[a-z]*", name), pattern, 0) == 0;
+    if (fnmatch(pattern, name, 0) == 0 || fnmatch(arena_print(arena, "%s.[a-z]*", name), pattern, 0) == 0)
+        return true;
+    return !is_job(pattern, arena) && fnmatch(arena_print(arena, "%s-*", pattern), name, 0) == 0;
 }
 
 bool suite_select(Suite *suite, const char *const *patterns, size_t pattern_count, KilnError *error) {
@@ -71,7 +79,10 @@ static void remove_unpacked(const char *folder, Arena *arena) {
 
 static void make_thorough(Description *job) {
     job->sampling.passes *= (int64_t)THOROUGH_GAIN * THOROUGH_GAIN;
-    for (size_t i = 0; i < job->probe_count; i++) job->probes[i].max_stderr /= THOROUGH_GAIN;
+    for (size_t i = 0; i < job->probe_count; i++) {
+        job->probes[i].max_stderr /= THOROUGH_GAIN;
+        job->probes[i].target_error /= THOROUGH_GAIN;
+    }
 }
 
 static bool load_job(Suite *suite, SuiteJob *entry, const char *folder, KilnError *error) {

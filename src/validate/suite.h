@@ -23,8 +23,8 @@ typedef struct {
     uint64_t seed;
 } Suite;
 
-/* Takes the jobs that a pattern names, or all if there are none. "slab" names slab-1-direct too, and shell
- * wildcards work. */
+/* Takes the jobs that a pattern names, or all if there are none. A pattern is a name, with shell wildcards if
+ * need be, or else the first words of some. */
 bool suite_select(Suite *suite, const char *const *patterns, size_t pattern_count, KilnError *error);
 /* Collective. */
 bool suite_load(Suite *suite, KilnError *error);
