@@ -1,0 +1,25 @@
+#ifndef KILN_TESTS_FAULT_H
+#define KILN_TESTS_FAULT_H
+
+typedef enum {
+    NO_FAULT,
+    FAULT_COSINE_TWICE,
+    FAULT_NO_PI,
+    FAULT_NO_HEMISPHERE,
+    FAULT_NO_DENSITY,
+    FAULT_IOR_ONE_WAY,
+    FAULT_HEXAGON,
+    FAULT_FLIPPED_G,
+    FAULT_DIFFUSE_GAIN,
+    FAULT_VOLUME_LOSS,
+    FAULT_DEPTH_LIMIT,
+    FAULT_LOW_MAJORANT,
+    FAULT_SHARED_STREAM,
+    FAULT_NOT_FINITE,
+    FAULT_COUNT
+} Fault;
+
+/* Set from KILN_FAULT before main. */
+extern Fault planted_fault;
+
+#endif
