@@ -1,7 +1,11 @@
 """Fixtures for the tests that drive the program named by $KILN (default: build/kiln)."""
 
+import os
+
 import pytest
 
+# Before NumPy loads: on small matrices its threads only spin, and starve the renders.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 pytest.register_assert_rewrite("support")
 
 from support import PROGRAM, Kiln  # noqa: E402

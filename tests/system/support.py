@@ -65,13 +65,14 @@ def _decoded(value):
 class Kiln:
     """The program under test, run in a folder of its own."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, program=PROGRAM):
         self.folder = Path(folder)
+        self.program = program
         self._renders = 0
 
     def command(self, *arguments, ranks=None):
         launcher = ["mpirun", "-n", ranks, "--bind-to", "none"] if ranks else []
-        return [str(word) for word in (*launcher, PROGRAM, *arguments)]
+        return [str(word) for word in (*launcher, self.program, *arguments)]
 
     @contextmanager
     def start(self, *arguments, ranks=None, env=None, **options):
