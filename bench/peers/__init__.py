@@ -1,0 +1,1 @@
+"""Times kiln against other renderers; see docs/performance.md."""
