@@ -62,7 +62,7 @@ static bool describe(const Source *source, Description *job, KilnError *error) {
     Arena *arena = &job->arena;
     job->path = arena_print(arena, "%s", source->name);
     const Node *document =
-        source->is_pbrt ? pbrt_read(job->path, arena, error)
+        source->is_pbrt ? pbrt_read(job, error)
                         : yaml_text_read(source->text, source->size, (Place){job->path, 1}, arena, error);
     document = with_overrides(document, source, arena, error);
     if (!document || !schema_read(document, job, error)) {

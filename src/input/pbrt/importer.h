@@ -83,6 +83,7 @@ typedef struct {
 } Mention;
 
 typedef struct {
+    Description *job;
     Arena *arena;  /* the document's */
     Arena scratch; /* ends with the reading */
     Faults faults;

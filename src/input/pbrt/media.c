@@ -60,7 +60,8 @@ static void put_grid(Importer *importer, Map medium, Statement *statement) {
 
 void on_make_named_medium(Importer *importer, Statement *statement) {
     Medium *medium = registry_define(importer, statement, "medium", sizeof *medium);
-    if (!medium || importer->ignores_media) return;
+    /* Before WorldBegin, another Integrator may yet follow. */
+    if (!medium || (importer->in_world && importer->ignores_media)) return;
     add_defaults(importer, statement, "medium");
     const char *type = parameter_word(statement, "string", "type", "");
     Map map = map_new(importer, statement, NULL);

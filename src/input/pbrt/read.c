@@ -1,5 +1,6 @@
 #include "input/pbrt/read.h"
 
+#include "input/hash.h"
 #include "input/pbrt/importer.h"
 #include "input/whole_file.h"
 
@@ -96,6 +97,16 @@ static void follow(Importer *importer, Scanner *scanner, Statement *statement) {
         rule->follow(importer, statement);
 }
 
+static void note_input(Importer *importer, const char *path, WholeFile file) {
+    Named *noted = registry_find(importer, "file", path, sizeof *noted);
+    if (noted->defined) return;
+    noted->defined = true;
+    Description *job = importer->job;
+    job->inputs = arena_grow(&job->arena, job->inputs, job->input_count, sizeof *job->inputs);
+    job->inputs[job->input_count++] =
+        (Fact){path, hash_text(&job->arena, hash_bytes(0, file.bytes, file.size))};
+}
+
 /* `place` is where the file was named. */
 static void read_file(Importer *importer, const char *path, Place place) {
     Arena text = {0};
@@ -106,6 +117,7 @@ static void read_file(Importer *importer, const char *path, Place place) {
     } else if (memchr(file.bytes, 0, file.size)) {
         faults_add(&importer->faults, place, "%s is not plain text; unpack it, or save it as UTF-8", path);
     } else {
+        note_input(importer, path, file);
         Scanner scanner = {
             file.bytes, file.bytes + file.size, {path, 1}, &importer->scratch, &importer->faults};
         Statement next;
@@ -156,9 +168,12 @@ static const Node *finish(Importer *importer) {
     return root;
 }
 
-const Node *pbrt_read(const char *path, Arena *arena, KilnError *error) {
+const Node *pbrt_read(Description *job, KilnError *error) {
+    Arena *arena = &job->arena;
+    const char *path = job->path;
     static const Material DEFAULT_MATERIAL = {.type = "diffuse"};
-    Importer importer = {.arena = arena,
+    Importer importer = {.job = job,
+                         .arena = arena,
                          .path = path,
                          .state = {.transform = affine_identity(), .material = &DEFAULT_MATERIAL},
                          .camera_state = {.transform = affine_identity()},

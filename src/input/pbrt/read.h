@@ -3,8 +3,10 @@
 #define KILN_INPUT_PBRT_READ_H
 
 #include "input/document.h"
+#include "scene/description.h"
 
-/* The document of the job that renders this scene, or NULL with all that kiln cannot follow in `error`. */
-const Node *pbrt_read(const char *path, Arena *arena, KilnError *error);
+/* The document for the scene at `job->path`, or NULL with all that kiln cannot follow in `error`. The scene's
+ * files are added to the job's inputs. */
+const Node *pbrt_read(Description *job, KilnError *error);
 
 #endif

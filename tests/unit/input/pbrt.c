@@ -78,6 +78,14 @@ START_TEST(an_inline_mesh_is_part_of_the_scenes_identity) {
     job_free(&second);
 }
 
+START_TEST(each_file_of_a_scene_is_listed_once) {
+    const char *part = save("ball.pbrt", SPHERE);
+    Description job = scene("WorldBegin Include \"ball.pbrt\" Include \"ball.pbrt\"");
+    ck_assert_uint_eq(job.input_count, 2);
+    ck_assert_str_eq(job.inputs[1].key, part);
+    job_free(&job);
+}
+
 START_TEST(spectra_of_lights_are_scaled_to_luminance_one) {
     Description job = scene("WorldBegin LightSource \"infinite\" \"spectrum L\" [300 5 900 5]\n"
                             "LightSource \"infinite\" \"blackbody L\" 2856");
@@ -180,6 +188,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, defaults_are_pbrts);
     tcase_add_loop_test(tests, ways_of_writing_give_the_same_scene, 0, COUNT(ALIKE));
     tcase_add_test(tests, an_inline_mesh_is_part_of_the_scenes_identity);
+    tcase_add_test(tests, each_file_of_a_scene_is_listed_once);
     tcase_add_test(tests, spectra_of_lights_are_scaled_to_luminance_one);
     tcase_add_test(tests, film_and_shutter_set_crop_and_scale);
     tcase_add_loop_test(tests, a_fault_is_named_with_its_line, 0, COUNT(FAULTS));
