@@ -1,10 +1,12 @@
-# The cloud of cumulus.yaml alone, with the sun hidden behind it.
+# The cloud of cumulus.yaml in clear air, with the sun hidden behind it.
 image: {width: 320, height: 180}
 sampling: {passes: 32, spp_per_pass: 8}
-camera: {from: [0, 0.3, 4.6], to: [0, 1.3, 0], fov: 42}
+camera: {from: [0, 0.3, 4.6], to: [0, 1.2, 0], fov: 46}
 lights:
   - {type: environment, radiance: [0.05, 0.13, 0.33]}
-  - {type: sun, toward: [0, 0.26, -1], irradiance: [4.6, 4.2, 3.6]}
+  - {type: sun, toward: [0.05, 0.2, -1], irradiance: [4.6, 4.2, 3.6]}
+shapes:
+  - {type: plane, point: [0, 0, 0], normal: [0, 1, 0], material: {type: diffuse, albedo: [0.13, 0.13, 0.08]}}
 volumes:
   - type: cumulus
     seed: 3

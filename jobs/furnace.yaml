@@ -1,5 +1,5 @@
 # A medium that absorbs nothing vanishes under a uniform sky. The probe checks that, and sets the exit status.
-image: {width: 64, height: 64}
+image: {width: 32, height: 32}
 camera: {from: [0, 0, 4], to: [0, 0, 0], fov: 35}
 lights:
   - {type: environment, radiance: 0.5}
