@@ -12,6 +12,7 @@ endif()
 add_library(kiln_test_main STATIC unit/main.c unit/sampler.c)
 target_link_libraries(kiln_test_main PUBLIC kiln_settings PkgConfig::CHECK)
 target_include_directories(kiln_test_main PUBLIC unit)
+target_compile_definitions(kiln_test_main PUBLIC KILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 file(GLOB unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*/*.c)
 foreach(source ${unit_tests})

@@ -14,7 +14,8 @@ typedef struct {
     int64_t suite_probes; /* if several jobs share one false-alarm rate, their probes in all */
     int threads;          /* in each process; 0 takes the cores that the process may use */
     bool cuda;
-    double time_limit;       /* seconds, with the time that the job took to load; INFINITY for none */
+    bool last_use;     /* the job will only be freed afterwards, so the memory of its grids can be reused */
+    double time_limit; /* seconds, with the time that the job took to load; INFINITY for none */
     double checkpoint_every; /* seconds */
     FILE *progress;          /* a bar on a terminal, a line now and then elsewhere; NULL for neither */
     FILE *summary;           /* what the run reached; NULL for none */

@@ -14,6 +14,7 @@ static bool read_options(const Arguments *arguments, KilnRenderOptions *options,
     options->output = option_text(arguments, "output");
     if (!options->output) options->output = default_output(arguments->operands[0], arguments->arena);
     options->overwrite = option_given(arguments, "overwrite");
+    options->last_use = true;
     if (!option_given(arguments, "quiet")) {
         options->progress = stderr;
         options->summary = stdout;

@@ -5,6 +5,7 @@
 #include "modules/vdb.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -23,7 +24,9 @@ static bool read_vdb(Arena *arena, const GridRequest *request, Place in_file, Vo
             error, request->place,
             "an OpenVDB grid is placed by its own transform: remove min and max, and use transform");
     const VdbModule *module = module_symbol("vdb", "kiln_vdb", "OpenVDB", request->place, error);
-    return module && module->read(request->path, request->name, in_file, arena, voxels, to_world, error);
+    bool read = module && module->read(request->path, request->name, in_file, arena, voxels, to_world, error);
+    malloc_trim(0); /* the library's own tree was as large as the voxels */
+    return read;
 }
 
 static bool read_hdf5(Arena *arena, const GridRequest *request, Place in_file, Voxels *voxels,

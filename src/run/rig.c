@@ -42,7 +42,8 @@ bool rig_open(Rig *rig, const Description *job, const KilnRenderOptions *options
                             .threads = threads_choose(options->threads, options->warnings),
                             .cancel = stop_cancel_flag()};
     if (!agree_on_isa(recorded, &device.isa, error)) return false;
-    if (scene_build(job, (BuildOptions){device.threads, options->cuda}, &rig->scene, error))
+    if (scene_build(job, (BuildOptions){device.threads, options->cuda, options->last_use}, &rig->scene,
+                    error))
         rig->device = device_open(job, &rig->scene, device, error);
     if (!kiln_agree(error)) return false;
     rig->mixed_devices = devices_differ(rig->device);

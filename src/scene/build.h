@@ -13,7 +13,8 @@ typedef struct {
 
 typedef struct {
     int threads;
-    bool for_gpu; /* every table that transport needs must be in `tables`: no Embree */
+    bool for_gpu;  /* every table that transport needs must be in `tables`: no Embree */
+    bool last_use; /* the description will not be built again, so its voxels may be discarded */
 } BuildOptions;
 
 /* The same description gives the same tables, on any number of threads. Call scene_free after a failure too.

@@ -2,6 +2,8 @@
 
 #include <float.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static bool is_density(float value) { return value >= 0 && value <= FLT_MAX; }
 
@@ -85,4 +87,23 @@ Affine voxels_fill_box(const Voxels *voxels, Triple min, Triple max) {
         start.at[axis] = min.at[axis] + (0.5 - voxels->low[axis]) * step.at[axis];
     }
     return affine_then(affine_scaling(step), affine_translation(start));
+}
+
+static void discard_pages(const float *start, const float *end) {
+    uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
+    char *first = (char *)start + -(uintptr_t)start % page, *last = (char *)end - (uintptr_t)end % page;
+    if (first < last) madvise(first, (size_t)(last - first), MADV_DONTNEED);
+}
+
+/* An arena cannot free a part of itself, but it has laid the values out in long runs. */
+void voxels_discard(const Voxels *voxels) {
+    const float *start = NULL, *end = NULL;
+    for (size_t i = 0; i < voxels->block_count; i++) {
+        const float *values = voxels->blocks[i].values;
+        if (!values) continue;
+        if (start && values != end) discard_pages(start, end);
+        if (values != end) start = values;
+        end = values + BLOCK_VOXELS;
+    }
+    if (start) discard_pages(start, end);
 }

@@ -39,6 +39,9 @@ Voxels *voxels_from_dense(Arena *arena, const float *values, const int32_t size[
 /* Takes index space to the box that the voxels' cells fill. */
 Affine voxels_fill_box(const Voxels *voxels, Triple min, Triple max);
 
+/* Gives the memory of the values back to the system at once. They must not be read again. */
+void voxels_discard(const Voxels *voxels);
+
 /* For readers that go piece by piece. Each copies what it keeps, and refuses negative and non-finite
  * densities. An array holds values[z][y][x]; it starts at a block's origin, and ends at a block's end or at
  * `high`. */

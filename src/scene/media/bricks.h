@@ -9,8 +9,8 @@
 enum { BRICK_WIDTH = 1 << BRICK_SHIFT, EMPTY_BRICK = INT32_MIN };
 
 /* Bricks that come from constant tiles and are alike share their tables. Such a brick is stored once for each
- * of a few classes of burial, under consecutive numbers. */
-enum { BURIAL_CLASSES = 8 };
+ * of a few classes of shade, under consecutive numbers. */
+enum { SHADE_CLASSES = 8 };
 
 typedef struct {
     const Grid *grid;
@@ -33,7 +33,7 @@ typedef struct {
 /* Sets up `grid`, which lies in the tables, and `bricks`, whose `threads` is given; fills in the corners. */
 bool lay_bricks(const VolumeSpec *volume, const Piece *piece, Tables *tables, Grid *grid, Bricks *bricks,
                 KilnError *error);
-void add_burial(const Bricks *bricks, float sigma_t);
+
 void add_shade(const Bricks *bricks, float sigma_t, const ShadeDirection *directions, int count);
 void add_majorants(const Bricks *bricks, float sigma_t);
 void add_empty_reach(const Bricks *bricks);

@@ -152,7 +152,7 @@ bool build_media(const Description *description, BuildOptions options, Tables *t
                  KilnError *error) {
     Media *media = &scene->media;
     Medium *table = build_table(description, tables, media, error);
-    VolumeList list = {.grids = grid_maker(description, tables, options.threads)};
+    VolumeList list = {.grids = grid_maker(description, options, tables)};
     bool built = table != NULL;
     for (size_t i = 0; built && i < description->volume_count; i++)
         built = add_spec(&list, description, &description->volumes[i], table, media, error);

@@ -5,11 +5,12 @@
 
 #include <string.h>
 
-/* After this many differently lit copies of one grid, the rest share one that has no shade or burial. */
+/* After this many differently lit copies of one grid, the rest share one that has no shade. */
 enum { MAX_GUIDED_COPIES = 4 };
 
-GridMaker grid_maker(const Description *description, Tables *tables, int threads) {
-    GridMaker maker = {.tables = tables, .threads = threads > 1 ? threads : 1};
+GridMaker grid_maker(const Description *description, BuildOptions options, Tables *tables) {
+    if (options.threads < 1) options.threads = 1;
+    GridMaker maker = {.description = description, .options = options, .tables = tables};
     Triple toward[SHADE_DIRECTIONS];
     double weights[SHADE_DIRECTIONS];
     maker.direction_count = (int)distant_light_directions(description, toward, weights, SHADE_DIRECTIONS);
@@ -32,27 +33,27 @@ static bool same_lighting(const PreparedGrid *prepared, const VolumeSpec *volume
     return triple_length(triple_sub(prepared->sigma_t, sigma_t)) == 0;
 }
 
-static bool make_part(const GridMaker *maker, const PreparedGrid *prepared, const VolumeSpec *volume,
-                      const Piece *piece, GridPart *part, KilnError *error) {
-    Grid *grid = arena_take(&maker->tables->arena, 1, sizeof *grid);
-    Bricks bricks = {.threads = maker->threads};
-    if (!lay_bricks(volume, piece, maker->tables, grid, &bricks, error)) return false;
-    if (prepared->guided) {
-        float weakest = (float)triple_min(prepared->sigma_t);
-        add_burial(&bricks, weakest);
-        add_shade(&bricks, weakest, maker->directions, maker->direction_count);
-    }
-    add_majorants(&bricks, (float)triple_max(prepared->sigma_t));
-    add_empty_reach(&bricks);
-    *part = (GridPart){grid, piece_to_index(volume, piece)};
+static bool is_last_use(const Description *description, const VolumeSpec *volume) {
+    for (const VolumeSpec *later = volume + 1; later < description->volumes + description->volume_count;
+         later++)
+        if (later->voxels == volume->voxels) return false;
     return true;
 }
 
-static bool make_parts(GridMaker *maker, PreparedGrid *prepared, Arena *scratch, KilnError *error) {
+static void fill_cells(const GridMaker *maker, const PreparedGrid *prepared, const Bricks *bricks) {
+    if (prepared->guided && maker->direction_count > 0)
+        add_shade(bricks, (float)triple_min(prepared->sigma_t), maker->directions, maker->direction_count);
+    add_majorants(bricks, (float)triple_max(prepared->sigma_t));
+    add_empty_reach(bricks);
+}
+
+/* The cells take no memory until they are written, so spent voxels are given back before that. */
+static bool make_parts(GridMaker *maker, PreparedGrid *prepared, bool spend_voxels, Arena *scratch,
+                       KilnError *error) {
     VolumeSpec volume = prepared->volume;
     Affine index_to_volume = affine_identity();
     if (volume.type == VOLUME_CUMULUS) {
-        volume.voxels = bake_cumulus(volume.seed, maker->threads, scratch, error);
+        volume.voxels = bake_cumulus(volume.seed, maker->options.threads, scratch, error);
         if (!volume.voxels) return false;
         index_to_volume = voxels_fill_box(volume.voxels, triple(0, 0, 0), triple(1, 1, 1));
         volume.to_world = affine_then(index_to_volume, volume.to_world);
@@ -60,12 +61,17 @@ static bool make_parts(GridMaker *maker, PreparedGrid *prepared, Arena *scratch,
     Pieces pieces;
     if (!cut_into_pieces(&volume, scratch, &pieces, error)) return false;
     prepared->parts = arena_take(&maker->scratch, pieces.count + 1, sizeof *prepared->parts);
-    for (; prepared->part_count < pieces.count; prepared->part_count++) {
-        GridPart *part = &prepared->parts[prepared->part_count];
-        if (!make_part(maker, prepared, &volume, &pieces.items[prepared->part_count], part, error))
-            return false;
-        part->to_volume = affine_then(part->to_volume, index_to_volume);
+    prepared->part_count = pieces.count;
+    Bricks *bricks = arena_take(scratch, pieces.count + 1, sizeof *bricks);
+    for (size_t i = 0; i < pieces.count; i++) {
+        Grid *grid = arena_take(&maker->tables->arena, 1, sizeof *grid);
+        bricks[i].threads = maker->options.threads;
+        if (!lay_bricks(&volume, &pieces.items[i], maker->tables, grid, &bricks[i], error)) return false;
+        prepared->parts[i] =
+            (GridPart){grid, affine_then(piece_to_index(&volume, &pieces.items[i]), index_to_volume)};
     }
+    if (spend_voxels) voxels_discard(volume.voxels);
+    for (size_t i = 0; i < pieces.count; i++) fill_cells(maker, prepared, &bricks[i]);
     return true;
 }
 
@@ -83,7 +89,8 @@ const PreparedGrid *prepare_grid(GridMaker *maker, const VolumeSpec *volume, Tri
     PreparedGrid *prepared = &maker->prepared[maker->prepared_count++];
     *prepared = (PreparedGrid){.volume = *volume, .sigma_t = sigma_t, .guided = copies < MAX_GUIDED_COPIES};
     Arena scratch = {0};
-    bool made = make_parts(maker, prepared, &scratch, error);
+    bool spend_voxels = maker->options.last_use && is_last_use(maker->description, volume);
+    bool made = make_parts(maker, prepared, spend_voxels, &scratch, error);
     arena_free(&scratch);
     return made ? prepared : NULL;
 }

@@ -2,6 +2,7 @@
 #ifndef KILN_SCENE_MEDIA_GRIDS_H
 #define KILN_SCENE_MEDIA_GRIDS_H
 
+#include "scene/build.h"
 #include "scene/media/bricks.h"
 
 enum { SHADE_DIRECTIONS = 4 };
@@ -14,14 +15,15 @@ typedef struct {
 typedef struct {
     VolumeSpec volume; /* the first that needed it */
     Triple sigma_t;
-    bool guided; /* it has shade and burial, which suit only that extinction, size and orientation */
+    bool guided; /* it has shade, which suits only that extinction, size and orientation */
     GridPart *parts;
     size_t part_count;
 } PreparedGrid;
 
 typedef struct {
+    const Description *description;
+    BuildOptions options;
     Tables *tables;
-    int threads;
     ShadeDirection directions[SHADE_DIRECTIONS];
     int direction_count;
     Arena scratch;
@@ -30,8 +32,9 @@ typedef struct {
 } GridMaker;
 
 /* Free `scratch` when done. */
-GridMaker grid_maker(const Description *description, Tables *tables, int threads);
-/* For a grid or a cumulus. The result lasts until the next call; NULL after a failure. */
+GridMaker grid_maker(const Description *description, BuildOptions options, Tables *tables);
+/* For one of the description's grids or cumuli, in their order. The result lasts until the next call; NULL
+ * after a failure. */
 const PreparedGrid *prepare_grid(GridMaker *maker, const VolumeSpec *volume, Triple sigma_t,
                                  KilnError *error);
 

@@ -5,13 +5,14 @@
 
 #include <sys/param.h>
 
-/* Until all directions are in, a word holds the depth in finer steps, in the bits above the burial. */
-enum { FINE_BITS = 8, DARKEST = 0xffff, BURIAL_MASK = (1 << CELL_SHADE_SHIFT) - 1 };
+/* Until all directions are in, a word holds the depth in finer steps, which reach into its spare low bits. */
+enum { DARKEST = 0xffff, SHADE_MASK = 0xff << CELL_SHADE_SHIFT };
 enum { PATCH = BRICK_WIDTH + 2, MIN_LAPS = 4, MAX_PERIODIC_SLICES = 2048 };
-static const float FINE_STEP = DEPTH_STEP / (1 << FINE_BITS);
+static const float FINE_STEP = DEPTH_STEP / (1 << CELL_SHADE_SHIFT);
 
 typedef struct {
-    int32_t number, first[2];
+    int32_t *entry;
+    int32_t first[2];
 } LayerBrick;
 
 /* The axes are u and v across the slices, and w along the sweep. The rays' depths lie on a torus, so a ray
@@ -30,6 +31,7 @@ typedef struct {
     float fraction[2]; /* where in its cell each ray is, halfway through the slice */
     LayerBrick *layer;
     int32_t layer_count;
+    int thickness, last_layer; /* of these bricks, in cells */
 } Sweep;
 
 static int32_t ray_number(const Sweep *sweep, int side, int32_t cell) {
@@ -64,6 +66,8 @@ static void move_rays(Sweep *sweep, int32_t step) {
     }
 }
 
+static inline int32_t fine_steps(float depth) { return (int32_t)MIN(depth / FINE_STEP, DARKEST); }
+
 /* -ln(e^-a + e^-b) */
 static float add_light(float a, float b) {
     float gap = fabsf(a - b);
@@ -84,7 +88,7 @@ static void record_shade(const Sweep *sweep, const LayerBrick *brick, int layer)
         for (int u = 0; u < PATCH; u++) row[u] = sweep->depths[rays[1][v] + rays[0][u]];
         for (int u = 0; u < BRICK_WIDTH; u++) along_u[v][u] = least_of(row[u], row[u + 1], row[u + 2]);
     }
-    int32_t *cells = brick_cells(sweep->bricks, brick->number) + layer * cell_stride(sweep->axes[2]);
+    int32_t *cells = brick_cells(sweep->bricks, *brick->entry) + layer * cell_stride(sweep->axes[2]);
     int u_stride = cell_stride(sweep->axes[0]), v_stride = cell_stride(sweep->axes[1]);
     float penalty = sweep->penalty;
     bool is_first = sweep->is_first;
@@ -92,15 +96,15 @@ static void record_shade(const Sweep *sweep, const LayerBrick *brick, int layer)
         for (int u = 0; u < BRICK_WIDTH; u++) {
             int32_t *word = &cells[v * v_stride + u * u_stride];
             float depth = least_of(along_u[v][u], along_u[v + 1][u], along_u[v + 2][u]) + penalty;
-            if (!is_first) depth = add_light(depth, (float)(*word >> CELL_SHADE_SHIFT) * FINE_STEP);
-            *word = (*word & BURIAL_MASK) | (int32_t)MIN(depth / FINE_STEP, DARKEST) << CELL_SHADE_SHIFT;
+            if (!is_first) depth = add_light(depth, (float)*word * FINE_STEP);
+            *word = fine_steps(depth);
         }
 }
 
 static void attenuate(const Sweep *sweep, const LayerBrick *brick, int layer, float length) {
     const Grid *grid = sweep->bricks->grid;
     int u_stride = corner_stride(sweep->axes[0]), v_stride = corner_stride(sweep->axes[1]);
-    const float *near = brick_corners(sweep->bricks, brick->number) + layer * corner_stride(sweep->axes[2]);
+    const float *near = brick_corners(sweep->bricks, *brick->entry) + layer * corner_stride(sweep->axes[2]);
     const float *far = grid->nearest ? near : near + corner_stride(sweep->axes[2]);
     float s = grid->nearest ? 0 : sweep->fraction[0], t = grid->nearest ? 0 : sweep->fraction[1];
 
@@ -121,18 +125,49 @@ static void attenuate(const Sweep *sweep, const LayerBrick *brick, int layer, fl
                 length * ((1 - t) * along_u[v][u] + t * along_u[v + 1][u]);
 }
 
-/* Shared bricks are left out, which can only lighten the shade. */
+/* 0, 1, 2, 4, ... */
+static float class_depth(const Bricks *bricks, int32_t number) {
+    return (float)((1 << (number - bricks->own_count) % SHADE_CLASSES) >> 1);
+}
+
+static void lighten_class(const Sweep *sweep, const LayerBrick *brick) {
+    size_t rays[2][PATCH];
+    find_rays(sweep, brick, rays);
+    float least = INFINITY;
+    for (int v = 0; v < PATCH; v++)
+        for (int u = 0; u < PATCH; u++) least = MIN(least, sweep->depths[rays[1][v] + rays[0][u]]);
+    while (class_depth(sweep->bricks, *brick->entry) > least) --*brick->entry;
+}
+
+/* There can be very many shared bricks, so they are looked at only in the last slice of their layer. Half the
+ * layer's thickness allows for rays that came in late, through a side. */
+static void shade_slice(const Sweep *sweep, const LayerBrick *brick, int layer) {
+    if (is_own_brick(sweep->bricks, *brick->entry))
+        record_shade(sweep, brick, layer);
+    else if (layer == sweep->last_layer)
+        lighten_class(sweep, brick);
+}
+
+static void attenuate_slice(const Sweep *sweep, const LayerBrick *brick, int layer, float length) {
+    if (is_own_brick(sweep->bricks, *brick->entry))
+        attenuate(sweep, brick, layer, length);
+    else if (layer == sweep->last_layer)
+        attenuate(sweep, brick, layer, length * (float)sweep->thickness / 2);
+}
+
 static void list_layer(Sweep *sweep, int32_t brick_layer) {
     const Bricks *bricks = sweep->bricks;
     int u = sweep->axes[0], v = sweep->axes[1];
     int32_t at[3];
     at[sweep->axes[2]] = brick_layer;
     sweep->layer_count = 0;
+    sweep->thickness = MIN(BRICK_WIDTH, bricks->grid->size[sweep->axes[2]] - brick_layer * BRICK_WIDTH);
+    sweep->last_layer = sweep->backward ? 0 : sweep->thickness - 1;
     for (at[v] = 0; at[v] < bricks->across[v]; at[v]++)
         for (at[u] = 0; at[u] < bricks->across[u]; at[u]++)
-            if (is_own_brick(bricks, *brick_entry(bricks, at)))
+            if (*brick_entry(bricks, at) >= 0)
                 sweep->layer[sweep->layer_count++] =
-                    (LayerBrick){*brick_entry(bricks, at), {at[u] * BRICK_WIDTH, at[v] * BRICK_WIDTH}};
+                    (LayerBrick){brick_entry(bricks, at), {at[u] * BRICK_WIDTH, at[v] * BRICK_WIDTH}};
 }
 
 static void cross_slice(const Sweep *sweep, int32_t slice, bool recording) {
@@ -142,11 +177,11 @@ static void cross_slice(const Sweep *sweep, int32_t slice, bool recording) {
         if (recording) {
 #pragma omp for
             for (int32_t i = 0; i < sweep->layer_count; i++)
-                record_shade(sweep, &sweep->layer[i], slice % BRICK_WIDTH);
+                shade_slice(sweep, &sweep->layer[i], slice % BRICK_WIDTH);
         }
 #pragma omp for nowait
         for (int32_t i = 0; i < sweep->layer_count; i++)
-            attenuate(sweep, &sweep->layer[i], slice % BRICK_WIDTH, length);
+            attenuate_slice(sweep, &sweep->layer[i], slice % BRICK_WIDTH, length);
     }
 }
 
@@ -201,9 +236,9 @@ void add_shade(const Bricks *bricks, float sigma_t, const ShadeDirection *direct
         arena_free(&scratch);
     }
 #pragma omp parallel for num_threads(threads_for(bricks, bricks->own_count / 16))
-    for (int32_t number = 0; number < bricks->own_count; number++) {
+    for (int32_t number = 0; number < bricks->count; number++) {
         int32_t *cells = brick_cells(bricks, number);
-        for (int cell = 0; cell < BRICK_CELLS; cell++)
-            cells[cell] = (cells[cell] & BURIAL_MASK) | (cells[cell] >> FINE_BITS & ~BURIAL_MASK);
+        int32_t shared = is_own_brick(bricks, number) ? 0 : fine_steps(class_depth(bricks, number));
+        for (int cell = 0; cell < BRICK_CELLS; cell++) cells[cell] = (cells[cell] | shared) & SHADE_MASK;
     }
 }

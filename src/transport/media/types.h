@@ -19,8 +19,7 @@ enum { BRICK_SHIFT = 3, BRICK_CELLS = 8 * 8 * 8, BRICK_CORNERS = 9 * 9 * 9 };
  *   bits 19-30  the majorant: these bits of a float, rounded up
  *   bits 16-18  level: the majorant holds throughout the aligned cube of 2^level cells around this one
  *   bits  8-15  shade: the least optical depth from the cell toward the distant lights, in DEPTH_STEPs
- *   bits  0- 7  burial: the least optical depth from the cell to the outside, as 8 log2(1 + depth)
- * Shade and burial only guide the sampling: any values give the right mean.
+ * Shade only guides the sampling: any values give the right mean.
  *
  * An empty brick has no cells. Its entry in `bricks` has the sign bit, and in its low 8 bits a reach: every
  * brick up to that many away, along all three axes at once, is empty too. */

@@ -12,6 +12,7 @@ typedef struct {
     LightSpec suns[2];
     int32_t size[3];
     float *values;
+    BuildOptions options;
     Tables tables;
     const Media *media;
 } Fixture;
@@ -35,8 +36,8 @@ static void add_sun(Triple toward) {
 
 static void build(int threads) {
     Scene *scene = arena_take(&f.tables.arena, 1, sizeof *scene);
-    ck_assert_msg(build_media(&f.job, (BuildOptions){.threads = threads}, &f.tables, scene, &error), "%s",
-                  error.message);
+    f.options.threads = threads;
+    ck_assert_msg(build_media(&f.job, f.options, &f.tables, scene, &error), "%s", error.message);
     f.media = &scene->media;
 }
 
@@ -147,7 +148,6 @@ static int32_t word_near(double x, double y, double z) {
 static double shade_near(double x, double y, double z) {
     return (word_near(x, y, z) >> CELL_SHADE_SHIFT & 255) * DEPTH_STEP;
 }
-static double burial_near(double x, double y, double z) { return exp2((word_near(x, y, z) & 255) / 8.0) - 1; }
 static int level_near(double x, double y, double z) { return word_near(x, y, z) >> CELL_LEVEL_SHIFT & 7; }
 
 static Triple random_point(double margin) {
@@ -221,7 +221,7 @@ START_TEST(cubes_are_small_only_where_that_saves_collisions) {
 }
 
 /* Under a slab's top at y = 19.5, light at any angle has crossed (19.5 - y) / sine. */
-START_TEST(shade_and_burial_in_a_slab) {
+START_TEST(shade_in_a_slab) {
     static const Triple suns[] = {
         {.at = {0, 1, 0}}, {.at = {-0.4, 1, 0.7}}, {.at = {1, 0.4, -0.3}}, {.at = {0.1, 0.3, -1}}};
     start(11, 20, 6, 0.5);
@@ -230,11 +230,9 @@ START_TEST(shade_and_burial_in_a_slab) {
     add_sun(suns[_i]);
     build_dense(EDGE_HELD);
     for (int y = 0; y < 20; y++) {
-        double per_cell = 0.5 / f.suns->vector.y, least = (19 - y) * per_cell, burial = 0.5 * fmin(y, 19 - y);
+        double per_cell = 0.5 / f.suns->vector.y, least = (19 - y) * per_cell;
         ck_assert_double_le(shade_near(y % 11, y, y % 6), least + 1e-3);
         ck_assert_double_ge(shade_near(y % 11, y, y % 6), least - 2 * per_cell - DEPTH_STEP);
-        ck_assert_double_le(burial_near(3, y, 3), burial + 1e-6);
-        ck_assert_double_ge(1 + burial_near(3, y, 3), (1 + burial) / 1.16);
     }
     finish();
 }
@@ -264,6 +262,7 @@ START_TEST(threads_do_not_change_the_tables) {
     add_sun(triple(0.3, 1, -0.6));
     build_dense(EDGE_FADES);
     Grid alone = f.media->volumes->grid;
+    f.options.last_use = true;
     build(3);
     size_t bricks = (size_t)34 * 2 * 34;
     ck_assert(!memcmp(alone.bricks, f.media->volumes->grid.bricks, bricks * sizeof(int32_t)));
@@ -289,13 +288,16 @@ static Voxels *start_sparse(int32_t reach) {
 
 START_TEST(a_large_tile_is_not_expanded) {
     Voxels *voxels = start_sparse(1024);
+    add_sun(triple(0.3, 1, 0.2));
     ck_assert(voxels_add_tile(&f.job.arena, voxels, (int32_t[]){-256, 0, 0}, 256, 2, f.volume.place, &error));
     build(1);
     ck_assert_double_lt(table_bytes(), 0.2 * 256 * 256 * 256);
     ck_assert_double_eq_tol(table_density(triple(-100.3, 17, 200)), 2, 1e-9);
     ck_assert_double_eq_tol(table_density(triple(-0.75, 100, 100)), 1.5, 1e-9);
     ck_assert_double_eq_tol(table_density(triple(-100, -0.5, 255.5)), 0.5, 1e-9);
-    ck_assert(burial_near(-128, 128, 128) >= 60 && burial_near(-128, 128, 128) <= 256);
+    ck_assert_double_eq(shade_near(-128, 253, 128), 0);
+    ck_assert_double_eq(shade_near(-1, 100, 128), 0);
+    ck_assert_double_gt(shade_near(-128, 128, 128), 60);
     finish();
 }
 
@@ -326,7 +328,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, every_edge_rule_gives_the_defined_density, 0, 24);
     tcase_add_loop_test(tests, majorants_are_true_and_tight, 0, 12);
     tcase_add_loop_test(tests, cubes_are_small_only_where_that_saves_collisions, 0, 2);
-    tcase_add_loop_test(tests, shade_and_burial_in_a_slab, 0, 4);
+    tcase_add_loop_test(tests, shade_in_a_slab, 0, 4);
     tcase_add_loop_test(tests, a_shadow_stays_sharp_and_lights_add, 0, 2);
     tcase_add_test(tests, threads_do_not_change_the_tables);
     tcase_add_test(tests, a_large_tile_is_not_expanded);
