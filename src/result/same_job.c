@@ -18,7 +18,7 @@ static bool facts_match(const ResultJob *job, const ResultJob *other, KilnError 
         const char *key = order <= 0 ? job->facts[i].key : other->facts[j].key;
         const char *was = order <= 0 ? job->facts[i++].value : "left out";
         const char *is = order >= 0 ? other->facts[j++].value : "left out";
-        if ((order || strcmp(was, is)) && ++changes <= MOST_FACTS_NAMED)
+        if ((order || strcmp(was, is) != 0) && ++changes <= MOST_FACTS_NAMED)
             fail(error, KILN_BAD_INPUT, "  %s: %.200s, not %.200s", key, was, is);
     }
     if (changes > MOST_FACTS_NAMED) fail(error, KILN_BAD_INPUT, "  and %zu more", changes - MOST_FACTS_NAMED);
@@ -31,9 +31,9 @@ static bool probes_match(const ResultJob *job, const ResultJob *other, KilnError
                     other->probe_count);
     for (size_t i = 0; i < job->probe_count; i++) {
         const ResultProbe *was = &job->probes[i], *is = &other->probes[i];
-        if (strcmp(was->name, is->name))
+        if (strcmp(was->name, is->name) != 0)
             return fail(error, KILN_BAD_INPUT, "  probes.%zu.name: %s, not %s", i, was->name, is->name);
-        if (memcmp(was->rect, is->rect, sizeof is->rect))
+        if (memcmp(was->rect, is->rect, sizeof is->rect) != 0)
             return fail(error, KILN_BAD_INPUT, "  probes.%zu.rect: [%d, %d, %d, %d], not [%d, %d, %d, %d]", i,
                         was->rect[0], was->rect[1], was->rect[2], was->rect[3], is->rect[0], is->rect[1],
                         is->rect[2], is->rect[3]);

@@ -67,7 +67,7 @@ static void print_statistics(const Result *result, FILE *stream) {
 void result_print_summary(const Result *result, FILE *stream) {
     fprintf(stream, "passes      %" PRId64 " of %" PRId64 " samples a pixel", result->passes,
             result->job.spp_per_pass);
-    if (result->unfinished.items)
+    if (result->unfinished.items && !result->complete)
         fprintf(stream, ", and %.3g%% of the next",
                 100 * (double)result->unfinished.items / (double)items_in_pass(&result->tiling));
     fputs(result->complete ? "; complete\n" : "; not complete\n", stream);
