@@ -8,8 +8,8 @@ DOUBLINGS = 36
 
 
 def slab_radiances(depth, albedo, lobes, sun_cosine):
-    """Radiances for `lobes` = [(weight, g), ...]: reflected and transmitted under a sun of irradiance 1,
-    then under a uniform sky of 1. The direct beam of the sun is left out."""
+    """Radiances for `lobes` = [(weight, g), ...]: reflected and transmitted under a sun of
+    irradiance 1, without its direct beam, and then under a uniform sky of 1."""
     nodes, weights = legendre.leggauss(STREAMS)
     # The view and the sun are two more streams, which carry no weight.
     mu = np.append((nodes + 1) / 2, [1, sun_cosine])

@@ -1,4 +1,7 @@
-"""How often the pixels' 95% intervals hold. For any job: python tests/system/intervals.py JOB [SEEDS]"""
+"""How often the pixels' 95% intervals hold.
+
+For any job: python tests/system/intervals.py JOB [SEEDS]
+"""
 
 import sys
 import tempfile
@@ -29,8 +32,8 @@ def share_held(misses, stderr, truth):
 def coverage(kiln, job, seeds, truth=None):
     """The shares at 128 and at 32 samples a pass.
 
-    With no known truth, the mean of the runs at 128 stands in for it. Its own noise changes the variance of a
-    miss by a known factor, which is divided out.
+    With no known truth, the mean of the runs at 128 stands in for it. Its own noise changes the
+    variance of a miss by a known factor, which is divided out.
     """
     fine, fine_stderr = render_seeds(kiln, job, 128, range(seeds))
     coarse, coarse_stderr = render_seeds(kiln, job, 32, range(seeds, 2 * seeds))

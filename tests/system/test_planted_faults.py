@@ -1,4 +1,4 @@
-"""The suite can fail: each fault of tests/faults is caught, and by the amount that theory predicts."""
+"""The suite can fail: each fault of tests/faults is caught, by the amount predicted."""
 
 import h5py
 import numpy as np
@@ -88,7 +88,7 @@ def test_a_small_loss_in_volumes(plant):
 
 
 def test_paths_cut_at_64_bounces(plant):
-    # Light of k bounces goes as albedo^k, so a Fourier series in a complex albedo separates the orders.
+    # Light of k bounces goes as albedo^k, so a Fourier series in the albedo separates the orders.
     radius, count = 0.9, 80
     albedos = radius * np.exp(-2j * np.pi * np.arange(count // 2 + 1) / count)
     reflectances = [slab_radiances(64, albedo, [(1, 0.85)], 1)[2] for albedo in albedos]
@@ -107,7 +107,7 @@ def test_a_majorant_that_is_too_low(plant):
 
 
 def test_passes_that_share_a_stream(plant):
-    # 16 distinct passes, each counted twice, make the standard error sqrt(15 / 31) of what it should be.
+    # 16 distinct passes, each counted twice, shrink the standard error by sqrt(15 / 31).
     predicted = 1 - 2 * stats.t.sf(stats.t.isf(0.025, PASSES - 1) * np.sqrt(15 / 31), 15)
     fine, coarse = coverage(
         plant("shared-stream"), SLAB.replace("48", "24"), seeds=1, truth=SLAB_RADIANCE

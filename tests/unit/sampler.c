@@ -87,8 +87,9 @@ static const char *weights_fault(const Sampler *sampler, Random *random) {
  */
 static Tally integrate_cell(const Sampler *sampler, int cell, int points, int stride, Random *random) {
     Tally expected = {0};
+    int row = cell / COLUMNS;
     for (int i = 0; i < points; i++) {
-        double down = (cell / COLUMNS + (i + 0.5) / points) / ROWS, measure;
+        double down = (row + (i + 0.5) / points) / ROWS, measure;
         double across =
             (cell % COLUMNS + (double)((int64_t)i * stride % points * 2 + 1) / (2 * points)) / COLUMNS;
         Vec3 at = chart_point(sampler, down, across, &measure);

@@ -83,9 +83,9 @@ KILN_STAGE void sample_other_models(const Bsdf *bsdf, Vec3 out, BounceNumbers u,
     if (lanes_of(bsdf, MODEL_SMOOTH_GLASS, active, &lanes))
         *bounce = pick_bounce(lanes, smooth_glass_sample(bsdf, out, u), *bounce);
     if (lanes_of(bsdf, MODEL_ROUGH_METAL, active, &lanes))
-        *bounce = pick_bounce(lanes, rough_metal_sample(bsdf, out, u, lanes), *bounce);
+        *bounce = pick_bounce(lanes, rough_metal_sample(bsdf, out, u, random, lanes), *bounce);
     if (lanes_of(bsdf, MODEL_ROUGH_GLASS, active, &lanes))
-        *bounce = pick_bounce(lanes, rough_glass_sample(bsdf, out, u, lanes), *bounce);
+        *bounce = pick_bounce(lanes, rough_glass_sample(bsdf, out, u, random, lanes), *bounce);
     if (lanes_of(bsdf, MODEL_COATED, active, &lanes))
         *bounce = pick_bounce(lanes, coated_sample(bsdf, out, u, lanes), *bounce);
     if (lanes_of(bsdf, MODEL_LAYERED, active, &lanes))

@@ -29,54 +29,39 @@ KILN_FN Bounce smooth_metal_sample(const Bsdf *bsdf, Vec3 out) {
     return smooth_bounce(mirrored(out), metal_reflectance(bsdf, out.z));
 }
 
-/* Light that is reflected twice or more. */
-typedef struct {
-    Rgb factor;    /* f = factor x loss(in) / pi */
-    Floats chance; /* with which this lobe is sampled */
-} MetalRebound;
-
 /* What is left after a second reflection and any number more, each of which escapes with chance 1 - mean. */
 KILN_FN Floats rebound_colour(Floats albedo, Floats mean) {
     return square(albedo) * (1.0f - mean) / (1.0f - albedo * mean);
 }
 
-KILN_STAGE MetalRebound metal_rebound(const Bsdf *bsdf, Vec3 out, Mask active) {
-    MetalRebound rebound = {grey(splat(0)), splat(0)};
-    active = has_curve(bsdf, active);
-    if (!any(active)) return rebound;
+/* Light that is reflected twice or more. */
+KILN_FN Scattering metal_rebound(const Bsdf *bsdf, Vec3 out, Vec3 in, Mask active) {
     Floats loss = near_loss(bsdf, out.z, active), mean = CURVE_FIELD(bsdf, mean, bsdf->curve, active);
     Rgb colour = vec3(rebound_colour(bsdf->albedo.x, mean), rebound_colour(bsdf->albedo.y, mean),
                       rebound_colour(bsdf->albedo.z, mean));
-    Floats often = loss * total(colour), once = (1.0f - loss) * total(bsdf->albedo);
-    rebound.factor = black_unless(active, scale(colour, loss / mean));
-    rebound.chance = zero_unless(active & (often > 0.0f), often / (often + once));
-    return rebound;
+    Floats returned = loss * near_loss(bsdf, in.z, active) * diffuse_pdf(in) / mean;
+    return scattering_where(active, scale(colour, returned), loss * rebound_pdf(bsdf->alpha.x, in));
 }
 
-KILN_STAGE Scattering metal_lobes(const Bsdf *bsdf, const MetalRebound *rebound, Vec3 out, Vec3 in,
-                                  Mask active) {
+KILN_STAGE Scattering rough_metal_eval(const Bsdf *bsdf, Vec3 out, Vec3 in, Mask active) {
     FacetReflection once = ggx_reflection(bsdf->alpha, out, in);
-    Rgb value = scale(metal_reflectance(bsdf, once.cosine), once.value);
-    Floats pdf = once.pdf;
+    Scattering s = {scale(metal_reflectance(bsdf, once.cosine), once.value), once.pdf};
     active = has_curve(bsdf, active);
     if (any(active)) {
-        value = along(value, rebound->factor, near_loss(bsdf, in.z, active) * diffuse_pdf(in));
-        pdf = lerp(pdf, rebound_pdf(bsdf->alpha.x, in), rebound->chance);
+        Scattering often = metal_rebound(bsdf, out, in, active);
+        s.value = add(s.value, often.value);
+        s.pdf = pick(active, once.value + often.pdf, once.pdf);
     }
-    return scattering_where(in.z > 0.0f, value, pdf);
+    return scattering_where(in.z > 0.0f, s.value, s.pdf);
 }
 
-KILN_FN Scattering rough_metal_eval(const Bsdf *bsdf, Vec3 out, Vec3 in, Mask active) {
-    MetalRebound rebound = metal_rebound(bsdf, out, active);
-    return metal_lobes(bsdf, &rebound, out, in, active);
-}
-
-KILN_STAGE Bounce rough_metal_sample(const Bsdf *bsdf, Vec3 out, BounceNumbers u, Mask active) {
-    MetalRebound rebound = metal_rebound(bsdf, out, active);
+/* The rays that facets mask are the ones that rebound. Their share is the loss, so the density follows f. */
+KILN_STAGE Bounce rough_metal_sample(const Bsdf *bsdf, Vec3 out, BounceNumbers u, Random *random,
+                                     Mask active) {
     Vec3 in = reflect(out, ggx_sample_normal(bsdf->alpha, out, u.direction));
-    Mask rebounds = u.lobe < rebound.chance;
-    if (any(rebounds)) in = pick3(rebounds, rebound_direction(bsdf->alpha.x, u.direction), in);
-    return rough_bounce(in, metal_lobes(bsdf, &rebound, out, in, active));
+    Mask rebounds = has_curve(bsdf, active) & (u.lobe >= ggx_reflected_share(bsdf->alpha, out, in));
+    if (any(rebounds)) in = pick3(rebounds, rebound_direction(bsdf->alpha.x, uniform2(random)), in);
+    return rough_bounce(in, rough_metal_eval(bsdf, out, in, active));
 }
 
 #endif

@@ -6,18 +6,6 @@
 #include "transport/materials/ggx.h"
 #include "transport/materials/loss_curve.h"
 
-/* Light that meets two facets or more. */
-typedef struct {
-    Floats loss; /* at `out`; also the chance with which this lobe is sampled */
-    Floats crossing;
-} GlassRebound;
-
-KILN_FN GlassRebound glass_rebound(const Bsdf *bsdf, Vec3 out, Mask active) {
-    active = has_curve(bsdf, active);
-    GlassRebound rebound = {near_loss(bsdf, out.z, active), CURVE_FIELD(bsdf, crossing, bsdf->curve, active)};
-    return rebound;
-}
-
 /* The facet that takes `out` to `in`, if any does. */
 KILN_FN Vec3 facet_between(Vec3 out, Vec3 in, Floats eta) {
     Vec3 normal = along(out, in, pick(in.z < 0.0f, eta, splat(1)));
@@ -45,41 +33,43 @@ KILN_FN Floats glass_rebound_shape(const Bsdf *bsdf, Vec3 in, Mask active) {
     return zero_unless(active, loss / CURVE_FIELD(bsdf, mean, curve, active));
 }
 
-KILN_STAGE Scattering glass_lobes(const Bsdf *bsdf, const GlassRebound *rebound, Vec3 out, Vec3 in,
-                                  Vec3 normal, Mask active) {
+KILN_STAGE Scattering glass_lobes(const Bsdf *bsdf, Vec3 out, Vec3 in, Vec3 normal, Mask active) {
     Mask crosses = in.z < 0.0f;
-    Floats once = glass_facet_pdf(bsdf, out, in, normal);
-    Floats energy = once * ggx_unmasked(bsdf->alpha, out, in), pdf = (1.0f - rebound->loss) * once;
+    Floats pdf = glass_facet_pdf(bsdf, out, in, normal), energy = pdf * ggx_unmasked(bsdf->alpha, out, in);
     active = has_curve(bsdf, active);
     if (any(active)) {
-        Floats returned = rebound->loss * pick(crosses, rebound->crossing, 1.0f - rebound->crossing);
+        Floats crossing = CURVE_FIELD(bsdf, crossing, bsdf->curve, active);
+        Floats returned = near_loss(bsdf, out.z, active) * pick(crosses, crossing, 1.0f - crossing);
+        pdf = pick(active, energy + returned * rebound_pdf(bsdf->alpha.x, in), pdf);
         energy += returned * glass_rebound_shape(bsdf, in, active) * absolute(in.z) * (1 / PI);
-        pdf += returned * rebound_pdf(bsdf->alpha.x, in);
     }
     Scattering s = {grey(pick(crosses, energy / square(bsdf->eta), energy)), pdf};
     return s;
 }
 
 KILN_FN Scattering rough_glass_eval(const Bsdf *bsdf, Vec3 out, Vec3 in, Mask active) {
-    GlassRebound rebound = glass_rebound(bsdf, out, active);
-    return glass_lobes(bsdf, &rebound, out, in, facet_between(out, in, bsdf->eta), active);
+    return glass_lobes(bsdf, out, in, facet_between(out, in, bsdf->eta), active);
 }
 
-KILN_STAGE Bounce rough_glass_sample(const Bsdf *bsdf, Vec3 out, BounceNumbers u, Mask active) {
-    GlassRebound rebound = glass_rebound(bsdf, out, active);
+/* The rays that facets mask are the ones that rebound. Their share is the loss, so the density follows f. */
+KILN_STAGE Bounce rough_glass_sample(const Bsdf *bsdf, Vec3 out, BounceNumbers u, Random *random,
+                                     Mask active) {
     Vec3 normal = ggx_sample_normal(bsdf->alpha, out, u.direction);
     Split split = split_at(normal, out, bsdf->eta);
-    Mask reflects = 1.0f - u.lobe > (1.0f - rebound.loss) * (1.0f - split.reflectance);
+    Mask reflects = u.lobe < split.reflectance;
     Vec3 in = pick3(reflects, split.reflected, split.refracted);
-    Mask rebounds = u.lobe < rebound.loss, escapes = rebounds | (pick(reflects, in.z, -in.z) > 0.0f);
+    Floats unmasked = zero_unless(pick(reflects, in.z, -in.z) > 0.0f, ggx_unmasked(bsdf->alpha, out, in));
+    /* Of the two ranges of u.lobe, the parts next to their common end stand for masked rays. */
+    Mask escapes = (u.lobe < split.reflectance * unmasked) |
+                   and_not(1.0f - u.lobe <= (1.0f - split.reflectance) * unmasked, reflects);
+    Mask rebounds = and_not(has_curve(bsdf, active), escapes);
     if (any(rebounds)) {
-        Vec3 spread = flipped_where(u.lobe < rebound.loss * rebound.crossing,
-                                    rebound_direction(bsdf->alpha.x, u.direction));
-        in = pick3(rebounds, spread, in);
+        Mask crosses = uniform(random) < CURVE_FIELD(bsdf, crossing, bsdf->curve, rebounds);
+        in = pick3(rebounds, flipped_where(crosses, rebound_direction(bsdf->alpha.x, uniform2(random))), in);
         normal = pick3(rebounds, facet_between(out, in, bsdf->eta), normal);
     }
-    Scattering s = glass_lobes(bsdf, &rebound, out, in, normal, active);
-    return rough_bounce(in, scattering_where(escapes, s.value, s.pdf));
+    Scattering s = glass_lobes(bsdf, out, in, normal, active);
+    return rough_bounce(in, scattering_where(rebounds | (unmasked > 0.0f), s.value, s.pdf));
 }
 
 #endif

@@ -200,7 +200,7 @@ START_TEST(fresnel_terms_are_exact) {
     const float etas[] = {0.15f, 0.75f, 1, 1.5f, 4}, ks[] = {0, 0.01f, 3, 200, 1e8f};
     for (int i = 0; i < 25 * 20; i++) {
         float eta = etas[i % 5], k = ks[i / 5 % 5], cosine = powf(0.7f, floorf((float)i / 25));
-        double exact = fresnel_by_complex_numbers(cosine, CMPLX(eta, k));
+        double exact = fresnel_by_complex_numbers(cosine, eta + k * I);
         ck_assert_double_eq_tol(conductor_reflectance(cosine, eta, k * k), exact, 2e-6);
         if (k == 0) ck_assert_double_eq_tol(dielectric_reflectance(cosine, eta), exact, 2e-6);
     }
