@@ -21,7 +21,7 @@ foreach(source ${unit_tests})
   if(folder STREQUAL transport)
     set(folder scene) # transport is headers only, and scene builds its tables
   endif()
-  add_executable(${name} unit/${source})
+  add_executable(${name} unit/${source} known_leaks.c)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(${name} PRIVATE kiln_test_main kiln_${folder})
   add_test(NAME ${name} COMMAND ${name})

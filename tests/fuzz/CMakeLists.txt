@@ -2,7 +2,7 @@
 # programs are libFuzzer's; without, they only replay the files that they are given.
 function(kiln_add_fuzzer name library)
   set(target fuzz_${name})
-  add_executable(${target} ${name}.c scratch.c)
+  add_executable(${target} ${name}.c scratch.c ../known_leaks.c)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_link_libraries(${target} PRIVATE ${library})
   if(KILN_FUZZ)

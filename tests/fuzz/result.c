@@ -163,7 +163,3 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     result_free(result);
     return 0;
 }
-
-/* HDF5 itself leaks a little when a checksum fails. */
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
-const char *__lsan_default_suppressions(void) { return "leak:libhdf5"; }
