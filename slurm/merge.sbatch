@@ -10,7 +10,7 @@ tasks=${1:?usage: sbatch slurm/merge.sbatch TASKS OUT.h5} output=${2:?OUT.h5 is 
 parts=()
 for ((task = 0; task < tasks; task++)); do
     part=${output%.h5}.part-$task.h5
-    if [[ ! $("$kiln" info "$part" --json) =~ \"complete\":\ *(1|true) ]]; then
+    if [[ $("$kiln" info "$part" --json) != *'"complete": 1'* ]]; then
         echo "merge.sbatch: $part is not complete: see task $task's log, then submit again" >&2
         exit 1
     fi

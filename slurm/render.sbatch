@@ -19,9 +19,9 @@ say() { echo "render.sbatch: $*" >&2; }
 
 # fields PATTERN: the result's numbers whose names match; nothing if there is no result yet.
 fields() {
-    "$kiln" info "$output" --json 2>/dev/null | grep -oE "^ *\"($1)\": *[0-9a-z]+" | tr -d ' "' || true
+    "$kiln" info "$output" --json 2>/dev/null | grep -oE "^ *\"($1)\": [0-9]+" || true
 }
-is_complete() { [[ $(fields complete) =~ :(1|true)$ ]]; }
+is_complete() { [[ $(fields complete) == *1 ]]; }
 progress() { fields 'passes|unfinished_items'; }
 
 parse_arguments() {
