@@ -84,11 +84,11 @@ def slurm(cluster_environment, kiln):
 
 
 def test_a_plain_job_equals_a_local_run(kiln, slurm):
-    options = ("--nodes=2", "--ntasks=2", "--cpus-per-task=2")
+    options = ("--nodes=2", "--ntasks-per-node=2", "--cpus-per-task=2")
     job = slurm.submit("render.sbatch", kiln.write_job(fog_job(8)), "a b.h5", options=options)
     slurm.wait_for(job, "COMPLETED")
     result = Result(kiln.folder / "a b.h5")
-    assert [result.attrs[key] for key in ("ranks", "slurm_job")] == [2, job]
+    assert [result.attrs[key] for key in ("ranks", "slurm_job")] == [4, job]
     assert_equals_unbroken_run(kiln, result)
 
 
