@@ -1,7 +1,9 @@
 #include "run/ranks.h"
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "run/clock.h"
+#include "run/memory.h"
 
 #include <limits.h>
 #include <math.h>
@@ -43,6 +45,34 @@ bool kiln_is_writer(void) {
     return ranks.joined ? ranks.number == WRITER_RANK : launched_rank() <= WRITER_RANK;
 }
 
+/* The lowest rank on this host. Where several SLURM nodes share a host, Open MPI's own idea of a node differs
+ * from rank to rank, and a rank that is sent to before it has left MPI_Init can hang in MPI_Finalize. So the
+ * names decide, and each rank speaks to the writer before it is spoken to. */
+static int first_rank_on_host(void) {
+    char name[MPI_MAX_PROCESSOR_NAME];
+    int length = 0, first = WRITER_RANK;
+    MPI_Get_processor_name(name, &length);
+    uint64_t host = hash_bytes(0, name, (size_t)length);
+    if (ranks.number != WRITER_RANK) {
+        MPI_Sendrecv(&host, 1, MPI_UINT64_T, WRITER_RANK, 0, &first, 1, MPI_INT, WRITER_RANK, 0,
+                     MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        return first;
+    }
+    uint64_t *hosts = allocate((size_t)ranks.count, sizeof *hosts);
+    hosts[WRITER_RANK] = host;
+    for (int heard = 1; heard < ranks.count; heard++) {
+        MPI_Status status;
+        MPI_Recv(&host, 1, MPI_UINT64_T, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &status);
+        hosts[status.MPI_SOURCE] = host;
+    }
+    for (int rank = 1; rank < ranks.count; rank++) {
+        for (first = 0; hosts[first] != hosts[rank];) first++;
+        MPI_Send(&first, 1, MPI_INT, rank, 0, MPI_COMM_WORLD);
+    }
+    free(hosts);
+    return WRITER_RANK;
+}
+
 void kiln_start(void) {
     int started = 0, provided = 0;
     MPI_Initialized(&started);
@@ -54,7 +84,7 @@ void kiln_start(void) {
     ranks.owns_mpi = !started;
     MPI_Comm_rank(MPI_COMM_WORLD, &ranks.number);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks.count);
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &ranks.node);
+    MPI_Comm_split(MPI_COMM_WORLD, first_rank_on_host(), 0, &ranks.node);
     MPI_Comm_rank(ranks.node, &ranks.local_number);
     MPI_Comm_size(ranks.node, &ranks.local_count);
 }
