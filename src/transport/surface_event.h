@@ -11,7 +11,7 @@ enum { SOBOL_BOUNCES = 8 };
 enum { STREAM_DISTANT = 0x5d15, STREAM_LOCAL = 0x510c };
 
 /* Roulette raises a path's weight to this. */
-#define ROULETTE_WEIGHT 0.15f
+#define ROULETTE_WEIGHT 0.35f
 /* Smooth surfaces can trap a path for ever at no loss. From this many bounces on, it faces roulette at each
  * power of two. */
 enum { LONG_SMOOTH_CHAIN = 4096 };
@@ -127,7 +127,8 @@ KILN_FN Mask bounce_path(const Scene *scene, Path *path, const Arrival *arrival,
     ray->bounces += step;
     path->surface_bounces += step;
     Floats survival = survival_chance(path, &bounce, arrival->surface.flags);
-    survival = pick(aimed & (survival > 0.0f), splat(1), survival);
+    /* A pixel's error is judged against its own brightness, so a dark first surface is no reason to stop. */
+    survival = pick((aimed | (ray->bounces == 1)) & (survival > 0.0f), splat(1), survival);
     ray->weight = pick3(active, scale(mul(ray->weight, bounce.weight), 1.0f / survival), ray->weight);
     ray->direction = pick3(active, bounce.in, ray->direction);
     path->light_odds =

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from support import assert_mean, assert_means_agree
+from support import assert_mean, assert_means_agree, assert_same_image
 
 SKY = {"type": "environment"}
 WHITE = {"type": "diffuse", "albedo": 1}
@@ -113,7 +113,7 @@ def test_a_tilted_surface_is_lit_at_any_scale(kiln, kind, size, offset, distance
     np.testing.assert_allclose(kiln.render(scene).mean, 0.5 / math.pi, rtol=1e-5)
 
 
-@pytest.mark.parametrize("cuts", [1, 4])
+@pytest.mark.parametrize("cuts", [1, 5])
 @pytest.mark.parametrize(
     "material",
     [WHITE, {"type": "mirror"}, GLASS, {"type": "metal", "albedo": 1, "alpha": 0.3}],
@@ -133,7 +133,7 @@ def test_connections_to_lights_also_keep_the_light_of_smooth_normals(kiln):
     assert_mean(kiln.render(job([mesh, room], [], eye=(2, 2, 4), width=2)), 1, precision=2e-3)
 
 
-@pytest.mark.parametrize("cuts", [1, 4])
+@pytest.mark.parametrize("cuts", [1, 5])
 def test_a_closed_glowing_mesh(kiln, cuts):
     room = cube_mesh(kiln.folder, cuts, inside_out=True) | {"emission": 0.5}
     assert_mean(kiln.render(job([room], [], eye=(0, 0, 0.5), width=1)), 1, precision=2e-3)
@@ -151,7 +151,7 @@ def test_instances_look_like_separate_meshes(kiln):
     assert_means_agree(shared, apart, precision=1e-2)
 
 
-@pytest.mark.parametrize(("cuts", "inside_out"), [(1, False), (4, False), (4, True)])
+@pytest.mark.parametrize(("cuts", "inside_out"), [(1, False), (5, False), (5, True)])
 @pytest.mark.parametrize(("eye", "depth"), [(5, 1.0), (0.5, 0.75)])
 def test_a_mesh_bounds_a_medium(kiln, cuts, inside_out, eye, depth):
     mesh = cube_mesh(kiln.folder, cuts, inside_out=inside_out) | {
@@ -184,6 +184,12 @@ def test_the_innermost_medium_prevails(kiln, shapes, depth):
     assert_mean(kiln.render(job(shapes)), math.exp(-depth), tolerance=1e-4, precision=5e-3)
 
 
+def test_flush_faces_are_told_apart_from_afar(kiln):
+    shapes = [fog(-2, 2, 0.1), fog(1, 2, 1, 0.5)]
+    result = kiln.render(job(shapes, eye=(3, 2, 300), target=(0, 0, 1.5), width=0.5))
+    assert_mean(result, math.exp(-1.3), tolerance=1e-3, precision=5e-3)
+
+
 def test_nesting_too_deep_is_an_error(kiln):
     shells = [
         {"type": "sphere", "radius": 1 + i / 10, "material": NONE, "interior": absorbing(0.01)}
@@ -204,6 +210,39 @@ def test_a_lamp_is_seen_through_a_large_bare_boundary(kiln):
     clear = box([-900, 0.5, -900], [900, 1.9, 900], material=NONE, interior=absorbing(0))
     lamp = {"type": "disk", "center": [0, 2, 0], "normal": [0, -1, 0], "radius": 1, "emission": 1}
     assert_mean(kiln.render(floor_job([clear, lamp], [], max_bounces=1)), 0.5 / 5, precision=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["quad", "mesh"])
+def test_a_lamp_flush_with_a_ceiling_shines(kiln, kind):
+    """A square of half-width h at height h has the form factor (2 sqrt 2 / pi) atan(1 / sqrt 2)."""
+    ceiling = {"type": "plane", "point": [0, 1, 0], "normal": [0, -1, 0], "material": BLACK}
+    lamp = {"type": "quad", "corner": [-1, 1, -1], "u": [2, 0, 0], "v": [0, 0, 2]}
+    if kind == "mesh":
+        corners = [[-1, 1, -1], [1, 1, -1], [1, 1, 1], [-1, 1, 1]]
+        lamp = write_obj(kiln.folder / "lamp.obj", corners, [[0, 1, 2, 3]])
+    result = kiln.render(floor_job([ceiling, lamp | {"emission": 1}], [], max_bounces=1))
+    assert_mean(result, math.sqrt(2) / math.pi * math.atan(math.sqrt(0.5)), precision=1e-3)
+
+
+@pytest.mark.parametrize("shape", [{"type": "sphere"}, layer(-1, 1)], ids=["sphere", "box"])
+def test_rough_glass_that_glows_inward_too(kiln, shape):
+    """One bounce finds either the far side, dimmed by ior^2, or a sky that is just as bright."""
+    lamp = shape | {"material": GLASS | {"alpha": 0.5}, "emission": 1, "two_sided": True}
+    sky = {"type": "environment", "radiance": 1 / 1.5**2}
+    assert_mean(
+        kiln.render(job([lamp], [sky], max_bounces=1)),
+        1 + 1 / 1.5**2,
+        tolerance=1e-4,
+        precision=1e-3,
+    )
+
+
+def test_embree_gives_the_same_bits_on_any_number_of_threads(kiln):
+    """Two meshes in one place make every hit a tie, which the order of the tree decides."""
+    mesh = cube_mesh(kiln.folder, 40)
+    (kiln.folder / "copy.obj").write_text((kiln.folder / "cube.obj").read_text() + "# another\n")
+    scene = job([mesh, mesh | {"file": "copy.obj", "material": WHITE}], width=2, spp=16)
+    assert_same_image(kiln.render(scene, threads=1), kiln.render(scene, threads=3))
 
 
 def test_an_index_of_refraction_is_relative_to_what_is_outside(kiln):

@@ -26,6 +26,20 @@ static inline Triple bounds_centre(Bounds b) {
     return triple_scale(triple_add(bounds_low(b), bounds_high(b)), 0.5);
 }
 
+/* The largest coordinate. */
+static inline double bounds_reach(Bounds b) {
+    return fmax(triple_max(bounds_high(b)), -triple_min(bounds_low(b)));
+}
+
+/* The largest sum of the magnitudes of the terms of row . point, to which its rounding error is proportional.
+ */
+static inline double reach_along(Bounds b, Triple row) {
+    double sum = 0;
+    for (int axis = 0; axis < 3; axis++)
+        sum += fabs(row.at[axis]) * fmaxf(fabsf(b.low[axis]), fabsf(b.high[axis]));
+    return sum;
+}
+
 static inline int longest_axis(Bounds bounds) {
     Triple size = bounds_size(bounds);
     return size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;

@@ -36,6 +36,10 @@ typedef struct {
     KilnError *error;
 } GeometryBuilder;
 
+static inline Float3 vertex_of(const float *values, size_t vertex) {
+    return (Float3){values[3 * vertex], values[3 * vertex + 1], values[3 * vertex + 2]};
+}
+
 /* In the order in which they run. */
 bool survey_meshes(GeometryBuilder *builder);
 bool draft_shapes(GeometryBuilder *builder);
@@ -50,6 +54,9 @@ void *builder_scratch(GeometryBuilder *builder, size_t count, size_t size);
 bool is_instanced(const GeometryBuilder *builder, size_t shape);
 /* In the standard shape's space. */
 Bounds standard_bounds(const GeometryBuilder *builder, size_t shape);
+/* About how far camera rays fly to a shape, which limits how well they tell two surfaces apart. It is held to
+ * what leaves the shape itself resolved. */
+double viewing_distance(const GeometryBuilder *builder, Bounds bounds);
 /* The volume that the mesh encloses, negative if it is inside out, or 0 if it is open. */
 double enclosed_volume(const TriangleMesh *mesh, Bounds bounds);
 

@@ -6,8 +6,9 @@
 #include <stdlib.h>
 
 enum {
-    SMALL_MESH = 64,         /* triangles: lanes trace these faster than a library does */
+    SMALL_MESH = 256,        /* triangles: lanes trace these faster than a library does */
     MOST_SMALL_TOTAL = 4096, /* past this, small meshes count as large */
+    LARGEST_COPIED = 64,     /* triangles of a mesh that each of its users gets a copy of */
     MOST_ITEMS = INT32_MAX / 4
 };
 
@@ -22,10 +23,6 @@ typedef struct {
     float *uvs;
     size_t triangle_count, vertex_count;
 } MeshTables;
-
-static Float3 vertex_of(const float *values, size_t vertex) {
-    return (Float3){values[3 * vertex], values[3 * vertex + 1], values[3 * vertex + 2]};
-}
 
 static int by_mesh(const void *first, const void *second) {
     uintptr_t a = (uintptr_t)((const MeshUse *)first)->mesh, b = (uintptr_t)((const MeshUse *)second)->mesh;
@@ -62,7 +59,7 @@ bool survey_meshes(GeometryBuilder *builder) {
 
 bool is_instanced(const GeometryBuilder *builder, size_t shape) {
     return builder->drafts[shape].mesh->users > 1 &&
-           builder->description->shapes[shape].mesh->triangle_count > SMALL_MESH;
+           builder->description->shapes[shape].mesh->triangle_count > LARGEST_COPIED;
 }
 
 /* Without Embree, kiln's own trees do its work. */

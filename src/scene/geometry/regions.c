@@ -66,17 +66,20 @@ static bool find_enclosures(GeometryBuilder *builder, Enclosure *enclosures, siz
 }
 
 /* Draws a shape's faces in by a few times the rounding error, so that a ray meets them one at a time where
- * they lie on another surface: fog on a floor, or water in a tank. */
-static void shrink(GeometryBuilder *builder, int32_t index, int steps) {
+ * they lie on another surface: fog on a floor, or water in a tank. `level` shapes lie around it, and it
+ * must fall behind each of them, also as the camera sees them. */
+static void shrink(GeometryBuilder *builder, int32_t index, int level) {
     Draft *draft = &builder->drafts[index];
     Bounds local = standard_bounds(builder, (size_t)index), world = builder->shapes[index].bounds;
     Affine to_local = affine_inverse(draft->to_world);
+    bool flat_faces = shape_form(&builder->shapes[index]) != FORM_SPHERE;
     Triple factors, centre = bounds_centre(local);
     for (int axis = 0; axis < 3; axis++) {
-        double error = fabs(to_local.m[axis][3]);
-        for (int k = 0; k < 3; k++)
-            error += fabs(to_local.m[axis][k]) * fmaxf(fabsf(world.low[k]), fabsf(world.high[k]));
-        factors.at[axis] = 1 - fmin(2 * 3 * ROUNDING * error / bounds_size(local).at[axis], 1e-3) * steps;
+        Triple row = triple(to_local.m[axis][0], to_local.m[axis][1], to_local.m[axis][2]);
+        double own = 3 * (reach_along(world, row) + fabs(to_local.m[axis][3]));
+        double seen = viewing_distance(builder, world) * triple_length(row);
+        double inset = ROUNDING * (flat_faces * own + level * (own + seen));
+        factors.at[axis] = 1 - fmin(2 * inset / bounds_size(local).at[axis], 1e-2);
     }
     Affine about_centre = affine_then(affine_translation(triple_scale(centre, -1)), affine_scaling(factors));
     draft->to_world = affine_then(affine_then(about_centre, affine_translation(centre)), draft->to_world);
@@ -94,7 +97,6 @@ static int count_around(const BoxTree *tree, Subtree at, const Bounds *boxes, in
     return count;
 }
 
-/* An inner shape shrinks more than those around it. */
 static bool part_touching_faces(GeometryBuilder *builder, const Enclosure *enclosures, size_t count) {
     Bounds *boxes = builder_scratch(builder, count, sizeof *boxes);
     if (!boxes) return false;
@@ -102,10 +104,8 @@ static bool part_touching_faces(GeometryBuilder *builder, const Enclosure *enclo
     BoxTree tree;
     bool built = build_box_tree(boxes, (int32_t)count, (TreeStyle){1, 4, 1}, &tree, builder->error);
     for (int32_t i = 0; built && i < (int32_t)count; i++) {
-        const Shape *shape = &builder->shapes[enclosures[i].shape];
-        int steps =
-            count_around(&tree, tree.root, boxes, i, MAX_REGIONS) + (shape_form(shape) != FORM_SPHERE);
-        if (shape_form(shape) != FORM_PLANE) shrink(builder, enclosures[i].shape, steps);
+        if (shape_form(&builder->shapes[enclosures[i].shape]) == FORM_PLANE) continue;
+        shrink(builder, enclosures[i].shape, count_around(&tree, tree.root, boxes, i, MAX_REGIONS));
     }
     free_box_tree(&tree);
     return built;

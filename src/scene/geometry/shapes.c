@@ -49,10 +49,43 @@ Bounds standard_bounds(const GeometryBuilder *builder, size_t shape) {
     return type == SHAPE_MESH ? builder->drafts[shape].mesh->bounds : analytic[type];
 }
 
+double viewing_distance(const GeometryBuilder *builder, Bounds bounds) {
+    Triple eye = affine_column(tables_place(builder->tables, builder->description->camera.to_world), 3);
+    return fmin(triple_length(eye), 1000 * triple_max(bounds_size(bounds)));
+}
+
+/* The normal of a flat shape's front, in its own space; 0 for any other shape. */
+static Triple flat_normal(const ShapeSpec *spec) {
+    if (spec->type != SHAPE_MESH) return triple(0, 0, spec->type == SHAPE_QUAD || spec->type == SHAPE_DISK);
+    Triple sum = triple(0, 0, 0);
+    double area = 0;
+    for (size_t i = 0; i < spec->mesh->triangle_count; i++) {
+        Triple p[3];
+        for (int corner = 0; corner < 3; corner++)
+            p[corner] = widen_float3(vertex_of(spec->mesh->positions, spec->mesh->indices[3 * i + corner]));
+        Triple normal = triple_cross(triple_sub(p[1], p[0]), triple_sub(p[2], p[0]));
+        sum = triple_add(sum, normal);
+        area += triple_length(normal);
+    }
+    return triple_length(sum) > (1 - 1e-6) * area ? triple_unit(sum) : triple(0, 0, 0);
+}
+
+/* Brings a flat lamp forward by a few times the rounding error. Set flush with a ceiling, it would otherwise
+ * be hidden from some rays and not from others. */
+static Affine lifted_lamp(const GeometryBuilder *builder, const ShapeSpec *spec, Affine map, Bounds bounds) {
+    Triple normal = flat_normal(spec), front;
+    if (triple_length(normal) == 0) return map;
+    Affine inverse = affine_inverse(map);
+    for (int axis = 0; axis < 3; axis++) front.at[axis] = triple_dot(affine_column(inverse, axis), normal);
+    front = triple_unit(front);
+    double lift = ROUNDING * (8 * reach_along(bounds, front) + 2 * viewing_distance(builder, bounds));
+    return affine_then(map, affine_translation(triple_scale(front, spec->reversed ? -lift : lift)));
+}
+
 static bool check_placement(const GeometryBuilder *builder, const Shape *shape, Affine map, Place place) {
     if (!isnormal(affine_determinant(map)))
         return refuse(builder->error, place, "the shape has no size; its extent and scale must not be 0");
-    double reach = fmax(triple_max(bounds_high(shape->bounds)), -triple_min(bounds_low(shape->bounds)));
+    double reach = bounds_reach(shape->bounds);
     if (reach > LARGEST_COORDINATE)
         return refuse(builder->error, place,
                       "the shape reaches %.3g from the middle of the scene; the limit is %g", reach,
@@ -75,6 +108,8 @@ bool draft_shapes(GeometryBuilder *builder) {
         Affine map = tables_place(builder->tables, spec->to_world);
         if (form == FORM_QUAD || form == FORM_DISK || form == FORM_PLANE) map = with_upright_z(map);
         if (form == FORM_PLANE) map = recentred_plane(map, shape);
+        if (shape->flags & SHAPE_EMITS && !description->pbrt_surfaces)
+            map = lifted_lamp(builder, spec, map, bounds_mapped(standard_bounds(builder, i), map));
         builder->drafts[i].to_world = map;
         shape->bounds = bounds_padded(bounds_mapped(standard_bounds(builder, i), map));
         if (!check_placement(builder, shape, map, spec->place)) return false;

@@ -11,6 +11,12 @@ KILN_FN Mask emits_toward(const Shape *shape, Mask outside) {
     return shape->flags & SHAPE_REVERSED ? mask_not(outside) : outside;
 }
 
+/* A light is sampled from one side of a vertex, and a path may leave by the other. So a sphere or box of
+ * glass, where the two would disagree on its density, is left to paths from inside. */
+KILN_FN Mask is_sampled_from(const Shape *shape, Mask inside) {
+    return mask_not(inside & mask_if(shape->flags & SHAPE_GLASS));
+}
+
 KILN_FN LightSample shape_sample(const Shape *shape, Vec3 direction, Floats distance, Floats pdf,
                                  Mask valid) {
     LightSample sample = {direction, distance, scale(splat3(shape->emission), 1.0f / pdf), pdf};
@@ -63,7 +69,8 @@ KILN_FN LightSample sample_sphere(const Shape *shape, const Emitter *emitter, Ve
     Floats half = safe_root(square(radius) - squared * (square(turn.x) + square(turn.y)));
     Floats reach = positive_part(distance * turn.z + pick(outside, -half, half));
     return shape_sample(shape, scale(direction, 1.0f / stretch), reach * stretch,
-                        sphere_pdf(emitter, cone, stretch), emits_toward(shape, outside));
+                        sphere_pdf(emitter, cone, stretch),
+                        emits_toward(shape, outside) & is_sampled_from(shape, mask_not(outside)));
 }
 
 /* The area across each axis of the faces that a point in the box's space sees: all of them from inside. */
@@ -87,7 +94,8 @@ KILN_FN LightSample sample_box(const Shape *shape, const Emitter *emitter, Vec3 
     s = pick(inside, 2.0f * s - side, s);
     Spot local = {vec3(pick(x, side, s), pick(y, side, pick(x, s, u.y)), pick(z, side, u.y)),
                   vec3(zero_unless(x, outward), zero_unless(y, outward), zero_unless(z, outward)), splat(0)};
-    return sample_toward(shape, from, spot_on(shape, local), total(faces));
+    return pick_light(is_sampled_from(shape, inside),
+                      sample_toward(shape, from, spot_on(shape, local), total(faces)), no_light());
 }
 
 KILN_FN Spot flat_spot(const Shape *shape, Vec2 u) {
@@ -134,7 +142,7 @@ KILN_FN Floats shape_pdf(const Shape *shape, const Emitter *emitter, Vec3 from, 
         pdf = sphere_pdf(emitter, sphere_versine(dot(p, p)),
                          1.0f / length(transform_vector(&shape->to_local, direction)));
     }
-    return zero_unless(inside | entering, pdf);
+    return zero_unless((inside | entering) & is_sampled_from(shape, inside), pdf);
 }
 
 #endif
