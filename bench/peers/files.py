@@ -62,4 +62,4 @@ def read_pfm(path: Path) -> Array:
     _, size, scale, body = path.read_bytes().split(b"\n", 3)
     width, height = map(int, size.split())
     values = np.frombuffer(body, "<f4" if float(scale) < 0 else ">f4")
-    return values.reshape(height, width, 3)[::-1] * abs(float(scale))
+    return np.asarray(values.reshape(height, width, 3)[::-1] * abs(float(scale)))

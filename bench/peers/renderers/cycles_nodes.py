@@ -15,8 +15,8 @@ def _node(tree: Any, kind: str, inputs: dict[str | int, Any], **settings: Any) -
     node = tree.nodes.new(f"ShaderNode{kind}")
     for name, value in settings.items():
         setattr(node, name, value)
-    for name, value in inputs.items():
-        socket = node.inputs[name]
+    for key, value in inputs.items():
+        socket = node.inputs[key]
         if isinstance(value, bpy.types.NodeSocket):
             tree.links.new(value, socket)
         else:
