@@ -69,7 +69,7 @@ START_TEST(a_ray_never_meets_the_surface_that_it_leaves) {
                 double size = pow(10, decade);
                 Affine map = affine_then(skewed(triple(remoteness, -remoteness, 0)),
                                          affine_scaling(triple(size, size, size)));
-                const TriangleMesh *mesh = globe(&stage.description.arena, 5);
+                const TriangleMesh *mesh = globe(&stage.description.arena, 9);
                 ShapeSpec shapes[] = {lamp(type < SHAPE_MESH ? (ShapeType)type : SHAPE_MESH, map, mesh),
                                       lamp(SHAPE_MESH, skewed(triple(0, 0, 1e9)), mesh)};
                 stage.description.shapes = shapes;
