@@ -28,6 +28,11 @@ static bool find_module(const char *module, char path[PATH_MAX]) {
     return access(path, F_OK) == 0;
 }
 
+bool module_exists(const char *module) {
+    char path[PATH_MAX];
+    return find_module(module, path);
+}
+
 const void *module_symbol(const char *module, const char *symbol, const char *library, Place place,
                           KilnError *error) {
     char path[PATH_MAX];

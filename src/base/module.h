@@ -8,5 +8,7 @@
  * it, what is written at `place` is refused for want of `library`. Any thread may call this, at any time. */
 const void *module_symbol(const char *module, const char *symbol, const char *library, Place place,
                           KilnError *error);
+/* Whether kiln was built with the module. */
+bool module_exists(const char *module);
 
 #endif

@@ -62,23 +62,23 @@ bool is_instanced(const GeometryBuilder *builder, size_t shape) {
            builder->description->shapes[shape].mesh->triangle_count > LARGEST_COPIED;
 }
 
-/* Without Embree, kiln's own trees do its work. */
-static void choose_library_meshes(GeometryBuilder *builder) {
+/* In a build without Embree, kiln's own trees do its work. */
+static bool choose_library_meshes(GeometryBuilder *builder) {
     const Description *description = builder->description;
+    const ShapeSpec *large = NULL;
     size_t small_total = 0;
-    bool any_large = false;
     for (size_t i = 0; i < description->shape_count; i++) {
         size_t count = builder->drafts[i].mesh ? description->shapes[i].mesh->triangle_count : 0;
         small_total += count <= SMALL_MESH ? count : 0;
-        any_large |= count > SMALL_MESH || small_total > MOST_SMALL_TOTAL;
+        if (!large && (count > SMALL_MESH || small_total > MOST_SMALL_TOTAL)) large = &description->shapes[i];
     }
-    if (!any_large || builder->options.for_gpu) return;
-    KilnError absent = {0};
-    builder->embree = module_symbol("embree", "kiln_embree", "Embree", description->camera.place, &absent);
-    for (size_t i = 0; builder->embree && i < description->shape_count; i++)
+    if (!large || builder->options.for_gpu || !module_exists("embree")) return true;
+    builder->embree = module_symbol("embree", "kiln_embree", "Embree", large->place, builder->error);
+    for (size_t i = 0; i < description->shape_count; i++)
         builder->drafts[i].in_library =
             shape_form(&builder->shapes[i]) == FORM_MESH &&
             (description->shapes[i].mesh->triangle_count > SMALL_MESH || small_total > MOST_SMALL_TOTAL);
+    return builder->embree != NULL;
 }
 
 static void copy_vertices(const TriangleMesh *mesh, Affine map, MeshTables *to) {
@@ -175,8 +175,7 @@ static bool add_mesh_tables(GeometryBuilder *builder, MeshTables *to) {
 bool build_meshes(GeometryBuilder *builder) {
     size_t count = builder->description->shape_count;
     MeshTables to = {0};
-    if (!add_mesh_tables(builder, &to)) return false;
-    choose_library_meshes(builder);
+    if (!add_mesh_tables(builder, &to) || !choose_library_meshes(builder)) return false;
     for (size_t i = 0; i < count; i++)
         if (builder->drafts[i].in_library) copy_mesh(builder, i, &to);
     builder->library_triangle_count = (int32_t)to.triangle_count;
