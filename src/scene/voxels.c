@@ -27,9 +27,15 @@ bool voxels_add_tile(Arena *arena, Voxels *voxels, const int32_t origin[3], int3
     return true;
 }
 
+static bool is_constant(const float *values) {
+    int differences = 0;
+    for (int i = 0; i < BLOCK_VOXELS; i++) differences |= values[i] != values[0];
+    return !differences;
+}
+
 static bool add_block(Arena *arena, Voxels *voxels, const int32_t origin[3], const float *values, Place place,
                       KilnError *error) {
-    if (memcmp(values, values + 1, (BLOCK_VOXELS - 1) * sizeof *values) == 0)
+    if (is_constant(values))
         return voxels_add_tile(arena, voxels, origin, BLOCK_WIDTH, values[0], place, error);
 
     float *kept = arena_try(arena, BLOCK_VOXELS, sizeof *kept);

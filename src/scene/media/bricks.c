@@ -40,7 +40,7 @@ typedef struct {
 
 /* All that decides the corners of a brick made from at most two constant blocks along each axis. */
 typedef struct {
-    float densities[2][2][2];
+    uint32_t density_bits[2][2][2];
     uint8_t runs[3][CORNERS], padding;
 } Pattern;
 
@@ -176,7 +176,7 @@ static bool find_pattern(const BrickSources *brick, Pattern *pattern) {
     for (int k = 0; k < brick->z->run_count; k++)
         for (int j = 0; j < brick->y->run_count; j++)
             for (int i = 0; i < brick->x->run_count; i++)
-                pattern->densities[k][j][i] = *brick->blocks[k][j][i].values;
+                memcpy(&pattern->density_bits[k][j][i], brick->blocks[k][j][i].values, sizeof(float));
     return true;
 }
 

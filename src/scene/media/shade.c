@@ -29,9 +29,8 @@ typedef struct {
     float *depths;
     int32_t shift[2];  /* the ray in cell c of this slice is number c - shift */
     float fraction[2]; /* where in its cell each ray is, halfway through the slice */
-    LayerBrick *layer;
-    int32_t layer_count;
-    int thickness, last_layer; /* of these bricks, in cells */
+    LayerBrick *layer; /* the bricks that hold this slice; the shared ones come last */
+    int32_t layer_count, own_count;
 } Sweep;
 
 static int32_t ray_number(const Sweep *sweep, int side, int32_t cell) {
@@ -139,49 +138,48 @@ static void lighten_class(const Sweep *sweep, const LayerBrick *brick) {
     while (class_depth(sweep->bricks, *brick->entry) > least) --*brick->entry;
 }
 
-/* There can be very many shared bricks, so they are looked at only in the last slice of their layer. Half the
- * layer's thickness allows for rays that came in late, through a side. */
-static void shade_slice(const Sweep *sweep, const LayerBrick *brick, int layer) {
-    if (is_own_brick(sweep->bricks, *brick->entry))
-        record_shade(sweep, brick, layer);
-    else if (layer == sweep->last_layer)
-        lighten_class(sweep, brick);
-}
-
-static void attenuate_slice(const Sweep *sweep, const LayerBrick *brick, int layer, float length) {
-    if (is_own_brick(sweep->bricks, *brick->entry))
-        attenuate(sweep, brick, layer, length);
-    else if (layer == sweep->last_layer)
-        attenuate(sweep, brick, layer, length * (float)sweep->thickness / 2);
-}
-
-static void list_layer(Sweep *sweep, int32_t brick_layer) {
+static void list_bricks(Sweep *sweep, int32_t brick_layer, bool own) {
     const Bricks *bricks = sweep->bricks;
     int u = sweep->axes[0], v = sweep->axes[1];
     int32_t at[3];
     at[sweep->axes[2]] = brick_layer;
-    sweep->layer_count = 0;
-    sweep->thickness = MIN(BRICK_WIDTH, bricks->grid->size[sweep->axes[2]] - brick_layer * BRICK_WIDTH);
-    sweep->last_layer = sweep->backward ? 0 : sweep->thickness - 1;
     for (at[v] = 0; at[v] < bricks->across[v]; at[v]++)
-        for (at[u] = 0; at[u] < bricks->across[u]; at[u]++)
-            if (*brick_entry(bricks, at) >= 0)
+        for (at[u] = 0; at[u] < bricks->across[u]; at[u]++) {
+            int32_t *entry = brick_entry(bricks, at);
+            if (*entry >= 0 && is_own_brick(bricks, *entry) == own)
                 sweep->layer[sweep->layer_count++] =
-                    (LayerBrick){brick_entry(bricks, at), {at[u] * BRICK_WIDTH, at[v] * BRICK_WIDTH}};
+                    (LayerBrick){entry, {at[u] * BRICK_WIDTH, at[v] * BRICK_WIDTH}};
+        }
 }
 
+static void list_layer(Sweep *sweep, int32_t brick_layer) {
+    sweep->layer_count = 0;
+    list_bricks(sweep, brick_layer, true);
+    sweep->own_count = sweep->layer_count;
+    list_bricks(sweep, brick_layer, false);
+}
+
+/* There can be very many shared bricks, so they are looked at only in the last slice of their layer. They
+ * then count for half their thickness, which allows for rays that came in late, through a side. */
 static void cross_slice(const Sweep *sweep, int32_t slice, bool recording) {
-    float length = sweep->slice_depth * layer_share(sweep->bricks->grid, sweep->axes[2], slice);
-#pragma omp parallel num_threads(threads_for(sweep->bricks, sweep->layer_count / 4))
+    const Grid *grid = sweep->bricks->grid;
+    int w = sweep->axes[2], layer = slice % BRICK_WIDTH,
+        thickness = MIN(BRICK_WIDTH, grid->size[w] - (slice - layer));
+    int32_t own = sweep->own_count,
+            count = layer == (sweep->backward ? 0 : thickness - 1) ? sweep->layer_count : own;
+    float length = sweep->slice_depth * layer_share(grid, w, slice);
+#pragma omp parallel num_threads(threads_for(sweep->bricks, count / 4))
     {
-        if (recording) {
 #pragma omp for
-            for (int32_t i = 0; i < sweep->layer_count; i++)
-                shade_slice(sweep, &sweep->layer[i], slice % BRICK_WIDTH);
+        for (int32_t i = 0; i < (recording ? count : 0); i++) {
+            if (i < own)
+                record_shade(sweep, &sweep->layer[i], layer);
+            else
+                lighten_class(sweep, &sweep->layer[i]);
         }
 #pragma omp for nowait
-        for (int32_t i = 0; i < sweep->layer_count; i++)
-            attenuate_slice(sweep, &sweep->layer[i], slice % BRICK_WIDTH, length);
+        for (int32_t i = 0; i < count; i++)
+            attenuate(sweep, &sweep->layer[i], layer, i < own ? length : length * (float)thickness / 2);
     }
 }
 

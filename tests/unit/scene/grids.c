@@ -195,7 +195,8 @@ START_TEST(every_edge_rule_gives_the_defined_density) {
 
 START_TEST(majorants_are_true_and_tight) {
     srand48(_i);
-    start(45, 37, 26, pow(10, _i / 2 - 4));
+    int decade = _i / 2;
+    start(45, 37, 26, pow(10, decade - 4));
     f.volume.nearest = _i & 1;
     fill(patchy);
     add_sun(triple(1, 2, 3));
