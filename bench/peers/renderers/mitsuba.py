@@ -119,10 +119,11 @@ def _lights(scene: Scene) -> list[Plugin]:
         for lamp in scene.lamps
     ]
     if isinstance(scene.sky, Path):
+        bitmap = mi.Bitmap(files.read_exr(scene.sky))  # its own reader hangs with one thread
         lights.append(
             {
                 "type": "envmap",
-                "filename": str(scene.sky),
+                "bitmap": bitmap,
                 "to_world": Transform().rotate([0, 1, 0], 180),
             }
         )
