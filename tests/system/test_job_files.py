@@ -117,6 +117,12 @@ def test_a_texture_cannot_reflect_more_than_it_gets(kiln):
     assert "from 0 to 1" in kiln.run("check", kiln.write_job(job), status=2).stderr
 
 
+def test_nor_can_a_texture_that_is_scaled(kiln):
+    (kiln.folder / "white.pfm").write_bytes(b"PF\n1 1\n-1\n" + struct.pack("<3f", 1, 1, 1))
+    job = with_shapes({"type": "sphere", "material": {"albedo": {"file": "white.pfm", "times": 2}}})
+    assert "from 0 to 1" in kiln.run("check", kiln.write_job(job), status=2).stderr
+
+
 def cap_memory_and_time():
     resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
     resource.setrlimit(resource.RLIMIT_CPU, (10, 10))

@@ -13,6 +13,11 @@ static void read_image_texture(Section *section, TextureSpec *texture) {
     texture->picture = read_picture_file(section);
     texture->colour = read_colour(section, "times", ANY_NUMBER, 1);
     texture->other = read_colour(section, "plus", ANY_NUMBER, 0);
+    Triple white = triple_add(texture->colour, texture->other);
+    bool is_albedo = fmin(triple_min(white), triple_min(texture->other)) >= 0 &&
+                     fmax(triple_max(white), triple_max(texture->other)) <= 1;
+    if (!is_albedo && !section->reader->job->pbrt_surfaces) /* pbrt clamps */
+        section_fault(section, NULL, "must stay from 0 to 1 after 'times' and 'plus'");
     texture->wrap = (TextureWrap)read_choice(section, "wrap", WRAPS, WRAP_REPEAT);
     texture->nearest = read_flag(section, "nearest", false);
 }

@@ -27,5 +27,5 @@ bool schema_read(const Node *document, Description *job, KilnError *error) {
     names_free(&reader.probes);
     if (reader.faults) return false;
     qsort(job->facts, job->fact_count, sizeof *job->facts, compare_facts);
-    return check_point_caustics(job, error);
+    return true;
 }

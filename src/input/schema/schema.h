@@ -40,7 +40,4 @@ const Picture *read_picture_file(Section *section);
 /* Also reads `grid`, `min` and `max`. `to_world` maps index space. */
 const Voxels *read_grid_file(Section *section, Affine *to_world);
 
-/* Refuses a scene in which light of no size would have to arrive by way of a smooth surface. */
-bool check_point_caustics(const Description *job, KilnError *error);
-
 #endif

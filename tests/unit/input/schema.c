@@ -155,18 +155,6 @@ START_TEST(whatever_decides_the_answer_is_a_fact) {
 }
 END_TEST
 
-static const char *const WAYS_OUT[] = {"sampling.omit_point_caustics=true", "lights.0.angle=0.5",
-                                       "shapes.0.material.alpha=0.1", "sampling.max_bounces=0"};
-
-START_TEST(lost_caustics_are_refused_until_a_way_out_is_taken) {
-    const char *text = SCENE "lights: [{type: sun, toward: [0, 1, 0], irradiance: 1, angle: 0}]";
-    KilnError error = refusal(text, NULL);
-    ck_assert(strstr(error.message, "job.yaml:5:") && strstr(error.message, "omit_point_caustics"));
-    Description job = load(text, WAYS_OUT[_i]);
-    job_free(&job);
-}
-END_TEST
-
 void add_tests(TCase *tests) {
     tcase_add_test(tests, defaults_are_the_documented_ones);
     tcase_add_test(tests, the_pictures_right_is_forward_cross_up_and_fov_is_horizontal);
@@ -178,5 +166,4 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_override_leaves_other_users_of_an_anchor_alone);
     tcase_add_loop_test(tests, spelling_and_goals_change_no_fact, 0, COUNT(SAME_SCENES));
     tcase_add_loop_test(tests, whatever_decides_the_answer_is_a_fact, 0, COUNT(CHANGES));
-    tcase_add_loop_test(tests, lost_caustics_are_refused_until_a_way_out_is_taken, 0, COUNT(WAYS_OUT));
 }
