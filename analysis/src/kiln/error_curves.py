@@ -14,6 +14,7 @@ from .plots import convergence_figure, save_figure
 from .result import Result, Source, opened
 
 DEFAULT_TARGET = 0.01
+_SLOW_SLOPE = -0.4
 _FIRST_FITTED_PASS = 4  # earlier errors rest on too few passes
 
 
@@ -68,6 +69,8 @@ class Convergence:
     def details(self) -> Iterator[str]:
         if not math.isnan(self.slope):
             yield f"The error falls with a slope of {self.slope:.2f}; the ideal is -0.5."
+        if self.slope > _SLOW_SLOPE:
+            yield "Rare bright paths are still turning up, so more samples may gain less than hoped."
         if self.error[-1] > self.target:
             spp, hours = self.cost(self.target)
             yield (

@@ -61,8 +61,7 @@ def _summary(result: Result, curve: Convergence | None) -> Iterator[str]:
         f"{core_time(result.passes.seconds.sum() / 3600)}."
     )
     if curve:
-        whole = result.region()
-        channels = zip("RGB", whole.mean, whole.stderr, strict=True)
+        channels = zip("RGB", result.bounces.mean[-1], result.bounces.stderr[-1], strict=True)
         means = (
             f"{name} {rounded(mean, 6)} ± {rounded(error, 2)}" for name, mean, error in channels
         )
