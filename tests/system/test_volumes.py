@@ -83,6 +83,30 @@ def test_a_periodic_grid_wraps_in_interpolation(kiln):
     )
 
 
+@pytest.mark.parametrize(
+    ("origin", "heading", "seen"),
+    [
+        ([0, 2, 0], [1, 0, 0.7], 1),  # in an empty layer
+        ([0, 0, 2], [1, 0, 0], 1),  # along an empty row
+        ([0, 4, 1.2], [-1, 0, 0], 0),
+        ([0, 4, 0], [1, 0, 0.7], 0),
+        ([0, 4, 3], [1, 0, 1], 1),  # along an empty diagonal
+    ],
+)
+def test_level_rays_in_an_endless_grid_end(kiln, origin, heading, seen):
+    density = np.zeros((4, 5, 4))
+    density[1, [0, 4], 0] = 1
+    grid = write_grid(kiln, density) | {
+        "sigma_t": 0.1,
+        "periodic": ["x", "z"],
+        "interpolation": "nearest",
+    }
+    result = kiln.render(
+        seen_against_sky([grid], origin, np.add(origin, heading), spp=1), "--passes", 2
+    )
+    assert np.all(result.mean == seen)
+
+
 def test_a_grid_of_more_than_2_to_the_31_voxels(kiln):
     shape = (2100, 1030, 1030)
     with h5py.File(kiln.folder / "grid.h5", "w") as file:

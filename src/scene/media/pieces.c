@@ -2,6 +2,7 @@
 
 #include "transport/media/types.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 
 enum {
@@ -121,8 +122,53 @@ static Piece part_of(const VolumeSpec *volume, const Piece *whole, int axis, int
     return part;
 }
 
+/* The one axis that does not repeat, or -1. */
+static int layered_axis(const VolumeSpec *volume) {
+    const bool *periodic = volume->periodic;
+    return periodic[0] + periodic[1] + periodic[2] != 2 ? -1 : !periodic[0] ? 0 : !periodic[1] ? 1 : 2;
+}
+
+static void mark_layers(const VolumeSpec *volume, const Piece *piece, const VoxelBlock *block, int axis,
+                        bool *filled) {
+    int shift = BRICK_SHIFT * axis;
+    for (int i = 0; i < (block->values ? BLOCK_VOXELS : block->width); i++) {
+        if (block->values && block->values[i] == 0) continue;
+        int32_t layer =
+            block->origin[axis] - piece->origin[axis] + (block->values ? (i >> shift) % BLOCK_WIDTH : i);
+        for (int32_t cell = MAX(layer - reach_below(volume), 0); cell <= MIN(layer, piece->size[axis] - 1);
+             cell++)
+            filled[cell] = true;
+    }
+}
+
+/* A ray that runs nearly level through an empty layer of an endless grid would take very many steps, so such
+ * layers are left out. Returns the one nearest the middle of a trimmed piece, or 0. */
+static int32_t find_empty_layer(const VolumeSpec *volume, const Piece *piece, int axis, Arena *scratch) {
+    int32_t size = piece->size[axis], best = 0;
+    bool *filled = arena_take(scratch, size, sizeof *filled);
+    for (size_t i = 0; i < piece->block_count; i++)
+        mark_layers(volume, piece, piece->blocks[i], axis, filled);
+    for (int32_t layer = 1; layer < size; layer++)
+        if (!filled[layer] && abs(2 * layer - size) < abs(2 * best - size)) best = layer;
+    return best;
+}
+
+static bool cut(const VolumeSpec *volume, Piece piece, Arena *scratch, Pieces *pieces);
+
+static bool cut_at(const VolumeSpec *volume, const Piece *piece, int axis, int32_t below, int32_t above,
+                   Arena *scratch, Pieces *pieces) {
+    int32_t low = piece->origin[axis], high = low + piece->size[axis];
+    return cut(volume, part_of(volume, piece, axis, low, low + below, scratch), scratch, pieces) &&
+           cut(volume, part_of(volume, piece, axis, low + above, high, scratch), scratch, pieces);
+}
+
 static bool cut(const VolumeSpec *volume, Piece piece, Arena *scratch, Pieces *pieces) {
     if (!trim(volume, &piece)) return true;
+    int up = layered_axis(volume);
+    int32_t gap =
+        up < 0 || piece.size[up] > MAX_CELLS_ACROSS ? 0 : find_empty_layer(volume, &piece, up, scratch);
+    if (gap) return cut_at(volume, &piece, up, gap, gap + 1, scratch, pieces);
+
     int axis = axis_to_cut(volume, &piece);
     if (axis < 0 && !fits_in_tables(&piece)) return false;
     if (axis < 0 || (piece.size[axis] <= MAX_CELLS_ACROSS && fits_in_tables(&piece) && !is_sparse(&piece))) {
@@ -130,10 +176,8 @@ static bool cut(const VolumeSpec *volume, Piece piece, Arena *scratch, Pieces *p
         pieces->items[pieces->count++] = piece;
         return true;
     }
-    int32_t low = piece.origin[axis], high = low + piece.size[axis];
-    int32_t middle = low + roundup(piece.size[axis] / 2, BLOCK_WIDTH);
-    return cut(volume, part_of(volume, &piece, axis, low, middle, scratch), scratch, pieces) &&
-           cut(volume, part_of(volume, &piece, axis, middle, high, scratch), scratch, pieces);
+    int32_t middle = roundup(piece.size[axis] / 2, BLOCK_WIDTH);
+    return cut_at(volume, &piece, axis, middle, middle, scratch, pieces);
 }
 
 bool cut_into_pieces(const VolumeSpec *volume, Arena *scratch, Pieces *pieces, KilnError *error) {

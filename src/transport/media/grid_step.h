@@ -3,13 +3,10 @@
 #ifndef KILN_TRANSPORT_MEDIA_GRID_STEP_H
 #define KILN_TRANSPORT_MEDIA_GRID_STEP_H
 
+#include "transport/media/endless.h"
 #include "transport/media/extent.h"
 #include "transport/media/grid.h"
 #include "transport/media/track.h"
-
-/* A level ray in an empty layer of a periodic grid never ends. After this many empty steps in a row, its
- * slope is below what single precision can follow, and it is taken to be level. */
-enum { ENDLESS_VACANCY = 1 << 20 };
 
 typedef struct {
     const Volume *volume;
@@ -42,6 +39,7 @@ KILN_FN void enter_grid(const Grid *grid, int volume, Vec3 from, Vec3 heading, F
     active &= span.enter < span.leave;
     Vec3 at = along(from, heading, span.enter);
     at = vec3(grid_entry(grid, 0, at.x), grid_entry(grid, 1, at.y), grid_entry(grid, 2, at.z));
+    if (is_periodic(grid)) active = and_not(active, on_clear_line(grid, at, heading, active));
     track->grid = pick_int(active, splat_int(volume), track->grid);
     track->at = pick3(active, at, track->at);
     track->flown = pick(active, span.enter, track->flown);
@@ -110,15 +108,12 @@ KILN_FN void step_advance(const Media *media, FlightMode mode, Step *step, Track
     step->from = from, step->length = length;
 
     Mask ended = and_not(active, step->tentative) & (length >= left);
-    if (grid->periodic[0] | grid->periodic[1] | grid->periodic[2]) {
-        Ints vacancy = pick_int(step->majorant > 0.0f, splat_int(0), track->vacancy + 1);
-        track->vacancy = pick_int(active, vacancy, track->vacancy);
-        ended |= active & (vacancy > ENDLESS_VACANCY);
+    if (is_periodic(grid)) {
+        count_vacancy(track, splat(0), active & (step->majorant == 0.0f));
+        ended |= active & (track->vacancy > ENDLESS_VACANCY);
     }
     track->grid = pick_int(ended, splat_int(NO_VOLUME), track->grid);
 }
-
-KILN_FN Ints cell_at(Floats at, int size) { return to_ints(clamp(at, 0, (float)(size - 1))); }
 
 /* A tentative collision in a cube of many cells may lie in another cell, or brick, than the step began in. */
 KILN_FN void step_relocate(Step *step, Vec3 at, Mask moved) {
@@ -150,11 +145,13 @@ KILN_FN void step_collide(const Media *media, FlightMode mode, Step *step, Ray *
         Vec3 from = within_cell(step->from, step->cell);
         Floats sum = cell_density(grid, &corners, along(from, step->heading, 0.21132487f * step->length)) +
                      cell_density(grid, &corners, along(from, step->heading, 0.78867513f * step->length));
+        if (is_periodic(grid)) count_vacancy(track, sum, step->integrated);
         Rgb through = transmittance(media, sigma_t, 0.5f * sum * step->length);
         ray->weight = pick3(step->integrated, mul(ray->weight, through), ray->weight);
     }
     if (!any(step->tentative)) return;
     Floats density = zero_unless(filled, cell_density(grid, &corners, within_cell(track->at, step->cell)));
+    if (is_periodic(grid)) count_vacancy(track, density, step->tentative);
     Floats share = minimum(density / step->majorant, splat(1));
     Mask collided = tentative_collision(media, mode, sigma_t, share, ray, step->tentative);
     renew_depth(track, ray, step->tentative);

@@ -61,6 +61,7 @@ static float one(int x, int y, int z) { return (void)x, (void)y, (void)z, 1; }
 
 /* Noise, a constant part, lone voxels and empty space. */
 static float patchy(int x, int y, int z) {
+    if (y == 1 || y == 5 || (y >= 11 && y <= 13)) return 0;
     if (x < 9 && y > 2) return (float)drand48();
     if (z > 7 && y > 7 && x > 23) return 0.7f;
     return drand48() < 2e-4 ? 30 : 0;

@@ -1,0 +1,49 @@
+/* A ray that runs level through a periodic grid never leaves it, and ends only if it meets some density. */
+#ifndef KILN_TRANSPORT_MEDIA_ENDLESS_H
+#define KILN_TRANSPORT_MEDIA_ENDLESS_H
+
+#include "transport/media/grid.h"
+#include "transport/media/track.h"
+
+/* After this many steps through nothing, a ray's slope is below what single precision can follow, and it is
+ * taken to be on a clear line. */
+enum { ENDLESS_VACANCY = 1 << 20 };
+#define NO_SLOPE 1e-10f /* what is left of zero after a turn by a right angle is far below this */
+
+KILN_FN int is_periodic(const Grid *grid) {
+    return grid->periodic[0] | grid->periodic[1] | grid->periodic[2];
+}
+
+KILN_FN Ints cell_at(Floats at, int size) { return to_ints(clamp(at, 0, (float)(size - 1))); }
+
+KILN_FN void count_vacancy(Track *track, Floats density, Mask active) {
+    track->vacancy =
+        pick_int(active, pick_int(density > 0.0f, splat_int(0), track->vacancy + 1), track->vacancy);
+}
+
+/* The rays that run along a periodic axis and meet nothing in one period, as many do in a parallel side view.
+ * Along an axis the density is linear in each cell, so its middle tells. */
+KILN_STAGE Mask on_clear_line(const Grid *grid, Vec3 at, Vec3 heading, Mask active) {
+    Vec3 speed = vec3(absolute(heading.x), absolute(heading.y), absolute(heading.z));
+    Mask clear = mask_if(false);
+    for (int axis = 0; axis < 3; axis++) {
+        Floats ahead = axis == 0 ? speed.x : axis == 1 ? speed.y : speed.z;
+        Floats aside = axis == 0 ? speed.y + speed.z : axis == 1 ? speed.x + speed.z : speed.x + speed.y;
+        Mask axial = active & mask_if(grid->periodic[axis]) & (aside <= NO_SLOPE * ahead);
+        for (int i = 0; i < grid->size[axis] && any(axial); i++) {
+            Floats middle = splat((float)i + 0.5f);
+            Vec3 point =
+                vec3(axis == 0 ? middle : at.x, axis == 1 ? middle : at.y, axis == 2 ? middle : at.z);
+            Cell cell = {cell_at(point.x, grid->size[0]), cell_at(point.y, grid->size[1]),
+                         cell_at(point.z, grid->size[2])};
+            Ints brick = grid_brick(grid, cell, axial);
+            Mask filled = axial & (brick >= 0);
+            Corners corners = grid_corners(grid, brick, cell, filled);
+            axial = and_not(axial, filled & (cell_density(grid, &corners, within_cell(point, cell)) > 0.0f));
+        }
+        clear |= axial;
+    }
+    return clear;
+}
+
+#endif
