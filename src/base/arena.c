@@ -5,8 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { CACHE_LINE = 64, SMALL_ALIGNMENT = 16, SHARED_BLOCK_BYTES = 1 << 16 };
+enum { CACHE_LINE = 64, SMALL_ALIGNMENT = 16, SHARED_BLOCK_BYTES = 1 << 16, HUGE_PAGE_BYTES = 1 << 21 };
 
 static size_t round_up(size_t value, size_t step) { return (value + step - 1) / step * step; }
 
@@ -16,6 +17,10 @@ static ArenaBlock *new_block(size_t capacity) {
     char *after_header = (char *)(block + 1);
     block->start = after_header + (CACHE_LINE - (uintptr_t)after_header % CACHE_LINE);
     block->capacity = capacity;
+    /* Large tables are read at random, and with small pages the address translation would miss too. */
+    size_t to_page = -(uintptr_t)block->start % HUGE_PAGE_BYTES;
+    if (capacity >= to_page + HUGE_PAGE_BYTES)
+        madvise(block->start + to_page, capacity - to_page, MADV_HUGEPAGE);
     return block;
 }
 

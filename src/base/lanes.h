@@ -15,14 +15,17 @@
 #define KILN_LANES 1
 #endif
 
-/* KILN_FN is for small functions. KILN_STAGE is for large ones, which are worth a call. */
+/* KILN_FN is for small functions. KILN_STAGE is for large ones, which are worth a call. KILN_LOOP_STAGE is
+ * for large ones on the hottest path: on a GPU, a call would move their records from registers to memory. */
 #ifdef __CUDACC__
 #define KILN_FN static __device__ __forceinline__
 #define KILN_STAGE static __device__ __noinline__ __attribute__((unused))
+#define KILN_LOOP_STAGE KILN_FN
 #define any any_lane /* CUDA has an any(bool) of its own, which votes across the warp */
 #else
 #define KILN_FN static inline __attribute__((always_inline, unused))
 #define KILN_STAGE static __attribute__((noinline, unused))
+#define KILN_LOOP_STAGE KILN_STAGE
 #endif
 
 #if KILN_LANES == 1
@@ -55,6 +58,13 @@ KILN_FN int32_t first_value(Ints values, Mask m) {
 /* table[index], and 0 in idle lanes. */
 KILN_FN Floats gather(const float *table, Ints index, Mask active) {
     return floats_of_bits((Bits)gather_int((const int32_t *)table, index, active));
+}
+
+/* table[index] and table[index + 1]. Every lane's index must be valid. */
+KILN_FN void gather_pair(const float *table, Ints index, Floats *first, Floats *second) {
+    Floats square[2][2];
+    gather_square(table, index, 0, square);
+    *first = square[0][0], *second = square[0][1];
 }
 
 /* One float or int32_t member of table[index], for a table of structs smaller than 8 GB. */

@@ -47,9 +47,9 @@ KILN_FN Floats floats_of_bits(Bits bits) {
 
 KILN_FN Ints gather_int(const int32_t *table, Ints index, Mask active) { return active ? table[index] : 0; }
 
-KILN_FN void gather_pair(const float *table, Ints index, Floats *first, Floats *second) {
-    *first = table[index];
-    *second = table[index + 1];
+KILN_FN void gather_square(const float *table, Ints index, int row, Floats square[2][2]) {
+    square[0][0] = table[index], square[0][1] = table[index + 1];
+    square[1][0] = table[index + row], square[1][1] = table[index + row + 1];
 }
 
 #endif

@@ -94,40 +94,64 @@ KILN_FN int32_t lowest_value(Ints x) {
 #endif
 }
 
-/* table[index], and 0 in idle lanes. The table must have an item 0. */
-KILN_FN Ints gather_int(const int32_t *table, Ints index, Mask active) {
-#if defined(KILN_AVX512)
-    return (Ints)_mm512_mask_i32gather_epi32(_mm512_setzero_si512(), (__mmask16)mask_bits(active),
-                                             (__m512i)index, table, 4);
-#elif defined(KILN_AVX2)
-    return (Ints)_mm256_mask_i32gather_epi32(_mm256_setzero_si256(), table, (__m256i)index, (__m256i)active,
-                                             4);
-#else
-    Ints values = {0};
-    index &= active;
-    for (int lane = 0; lane < KILN_LANES; lane++) values[lane] = table[index[lane]];
-    return values & active;
-#endif
+/* Lanes, to be read one by one from memory. Left to itself, the compiler would extract them from a register,
+ * which is slower. */
+KILN_FN const uint32_t *in_memory(const Ints *values) {
+    const uint32_t *words = (const uint32_t *)values;
+    __asm__("" : "+r"(words) : "m"(*values));
+    return words;
 }
 
-/* table[index] and table[index + 1], at the price of one load. Every lane's index must be valid. */
-KILN_FN void gather_pair(const float *table, Ints index, Floats *first, Floats *second) {
-#if defined(KILN_AVX512)
-    Floats low = (Floats)_mm512_i32gather_pd(_mm512_castsi512_si256((__m512i)index), table, 4);
-    Floats high = (Floats)_mm512_i32gather_pd(_mm512_extracti64x4_epi64((__m512i)index, 1), table, 4);
-    *first = _mm512_permutex2var_ps(low, (__m512i)(2 * lane_numbers()), high);
-    *second = _mm512_permutex2var_ps(low, (__m512i)(2 * lane_numbers() + 1), high);
-#elif defined(KILN_AVX2)
-    __m256i order = _mm256_permute4x64_epi64((__m256i)index, 0xd8);
-    Floats low = (Floats)_mm256_i32gather_pd((const double *)table, _mm256_castsi256_si128(order), 4);
-    Floats high = (Floats)_mm256_i32gather_pd((const double *)table, _mm256_extracti128_si256(order, 1), 4);
-    *first = _mm256_shuffle_ps(low, high, 0x88);
-    *second = _mm256_shuffle_ps(low, high, 0xdd);
+/* table[index], and 0 in idle lanes. The table must have an item 0. Plain loads are a little faster
+ * than the gather instructions, and no microcode update slows them. */
+KILN_FN Ints gather_int(const int32_t *table, Ints index, Mask active) {
+    index &= active;
+    const uint32_t *at = in_memory(&index);
+#define FOUR_FROM(lane) table[at[lane]], table[at[(lane) + 1]], table[at[(lane) + 2]], table[at[(lane) + 3]]
+#if KILN_LANES == 4
+    return active & (Ints){FOUR_FROM(0)};
+#elif KILN_LANES == 8
+    return active & (Ints){FOUR_FROM(0), FOUR_FROM(4)};
 #else
-    Floats a = {0}, b = {0};
+    return active & (Ints){FOUR_FROM(0), FOUR_FROM(4), FOUR_FROM(8), FOUR_FROM(12)};
+#endif
+#undef FOUR_FROM
+}
+
+#ifdef X86
+KILN_FN __m128 load_square(const float *corner, int row) {
+    return _mm_loadh_pi((__m128)_mm_loadl_epi64((const __m128i *)corner), (const __m64 *)(corner + row));
+}
+
+/* The squares of every fourth lane, side by side. */
+KILN_FN Floats load_squares(const float *table, const uint32_t *at, int row) {
+#if KILN_LANES == 4
+    return load_square(table + at[0], row);
+#else
+    __m256 low = _mm256_set_m128(load_square(table + at[4], row), load_square(table + at[0], row));
+#if KILN_LANES == 8
+    return low;
+#else
+    __m256 high = _mm256_set_m128(load_square(table + at[12], row), load_square(table + at[8], row));
+    return _mm512_insertf32x8(_mm512_castps256_ps512(low), high, 1);
+#endif
+#endif
+}
+#endif
+
+/* square[j][i] = table[index + j row + i]. Every lane's index must be valid. */
+KILN_FN void gather_square(const float *table, Ints index, int row, Floats square[2][2]) {
+    const uint32_t *at = in_memory(&index);
+#ifdef X86
+    Floats a = load_squares(table, at, row), b = load_squares(table, at + 1, row);
+    Floats c = load_squares(table, at + 2, row), d = load_squares(table, at + 3, row);
+    Floats ab[2] = {X86(unpacklo_ps)(a, b), X86(unpackhi_ps)(a, b)};
+    Floats cd[2] = {X86(unpacklo_ps)(c, d), X86(unpackhi_ps)(c, d)};
+    square[0][0] = X86(shuffle_ps)(ab[0], cd[0], 0x44), square[0][1] = X86(shuffle_ps)(ab[0], cd[0], 0xee);
+    square[1][0] = X86(shuffle_ps)(ab[1], cd[1], 0x44), square[1][1] = X86(shuffle_ps)(ab[1], cd[1], 0xee);
+#else
     for (int lane = 0; lane < KILN_LANES; lane++)
-        a[lane] = table[index[lane]], b[lane] = table[index[lane] + 1];
-    *first = a, *second = b;
+        for (int i = 0; i < 4; i++) square[i / 2][i % 2][lane] = table[at[lane] + i / 2 * row + i % 2];
 #endif
 }
 

@@ -39,7 +39,8 @@ static bool make_room(Feeder *feeder, size_t count, KilnError *error) {
 }
 
 static bool copy(const Feeder *feeder, const void *to, const void *from, size_t bytes, KilnError *error) {
-    return cuda_ok(cudaMemcpyAsync((void *)to, from, bytes, cudaMemcpyDefault, feeder->stream), "copy", error) &&
+    return cuda_ok(cudaMemcpyAsync((void *)to, from, bytes, cudaMemcpyDefault, feeder->stream), "copy",
+                   error) &&
            cuda_ok(cudaStreamSynchronize(feeder->stream), "copy", error);
 }
 
@@ -65,8 +66,10 @@ static bool collect(Feeder *feeder, const Strips *strips, const Task *tasks, Wor
     TraceOutcome staged_outcomes[STAGED_RESULTS];
     for (size_t first = 0; first < strips->count; first += STAGED_RESULTS) {
         size_t count = strips->count - first < STAGED_RESULTS ? strips->count - first : STAGED_RESULTS;
-        if (!copy(feeder, feeder->staged, feeder->launch.results + first, count * sizeof(WorkResult), error) ||
-            !copy(feeder, staged_outcomes, feeder->launch.outcomes + first, count * sizeof(TraceOutcome), error))
+        if (!copy(feeder, feeder->staged, feeder->launch.results + first, count * sizeof(WorkResult),
+                  error) ||
+            !copy(feeder, staged_outcomes, feeder->launch.outcomes + first, count * sizeof(TraceOutcome),
+                  error))
             return false;
         for (size_t i = 0; i < count; i++) {
             size_t owner = strips->owners[first + i];
@@ -85,7 +88,8 @@ static bool trace(Backend *backend, int index, const Task *tasks, WorkResult *co
     Arena arena = {0};
     Strips strips = cut_strips(tasks, count, cuda->shares, &arena);
     bool ok = cuda_ok(cudaSetDevice(cuda->ordinal), "choose the GPU", error) &&
-              run_launch(cuda, feeder, &strips, error) && collect(feeder, &strips, tasks, results, outcomes, error);
+              run_launch(cuda, feeder, &strips, error) &&
+              collect(feeder, &strips, tasks, results, outcomes, error);
     arena_free(&arena);
     return ok;
 }
@@ -122,20 +126,22 @@ static bool open_feeders(Cuda *cuda, const Scene *scene, KilnError *error) {
     size_t workspace_bytes;
     if (!cuda_ok(cudaGetDeviceProperties(&gpu, cuda->ordinal), "query the GPU", error) ||
         !cuda_ok(kernel_needs(&warps, &workspace_bytes), "load the kernel", error) ||
-        !cuda_ok(cudaHostAlloc((void **)&cuda->gpu_cancel, sizeof(int), cudaHostAllocMapped), "pin memory", error))
+        !cuda_ok(cudaHostAlloc((void **)&cuda->gpu_cancel, sizeof(int), cudaHostAllocMapped), "pin memory",
+                 error))
         return false;
     *cuda->gpu_cancel = 0;
     warps *= gpu.multiProcessorCount;
     snprintf(cuda->backend.name, sizeof cuda->backend.name, "%.100s", gpu.name);
     cuda->backend.batch = (size_t)warps * ITEMS_PER_WARP;
     for (Feeder *feeder = cuda->feeders; feeder < cuda->feeders + FEEDERS; feeder++) {
-        feeder->launch = (Launch){.scene = scene, .warps = warps, .cancel = cuda->gpu_cancel};
-        if (!cuda_ok(cudaStreamCreateWithFlags(&feeder->stream, cudaStreamNonBlocking), "open a stream", error) ||
+        feeder->launch = (Launch){.scene = *scene, .warps = warps, .cancel = cuda->gpu_cancel};
+        if (!cuda_ok(cudaStreamCreateWithFlags(&feeder->stream, cudaStreamNonBlocking), "open a stream",
+                     error) ||
             !cuda_reserve(&feeder->launch.workspaces, (size_t)warps * workspace_bytes, error) ||
             !cuda_reserve(&feeder->launch.taken, sizeof(int32_t), error) ||
             !make_room(feeder, cuda->backend.batch, error) ||
-            !cuda_ok(cudaMallocHost((void **)&feeder->staged, STAGED_RESULTS * sizeof(WorkResult)), "pin memory",
-                     error))
+            !cuda_ok(cudaMallocHost((void **)&feeder->staged, STAGED_RESULTS * sizeof(WorkResult)),
+                     "pin memory", error))
             return false;
     }
     return true;
@@ -150,10 +156,10 @@ Backend *cuda_open(const BuiltScene *built, DeviceOptions options, KilnError *er
                    .arena = arena,
                    .ordinal = options.local_rank % gpus,
                    .cancel = options.cancel};
-    const Scene *scene = cuda_ok(cudaSetDevice(cuda->ordinal), "choose the GPU", error)
-                             ? cuda_copy_scene(built, &cuda->tables, error)
-                             : NULL;
-    if (scene && open_feeders(cuda, scene, error)) return &cuda->backend;
+    Scene scene;
+    if (cuda_ok(cudaSetDevice(cuda->ordinal), "choose the GPU", error) &&
+        cuda_copy_scene(built, &cuda->tables, &scene, error) && open_feeders(cuda, &scene, error))
+        return &cuda->backend;
     close_cuda(&cuda->backend);
     return NULL;
 }

@@ -14,7 +14,8 @@ static __device__ uint64_t nanoseconds(void) {
 }
 
 /* Persistent: a block is one warp, which takes one task after another until none is left. */
-static __global__ void __launch_bounds__(TEAM_SIZE, WARPS_PER_MULTIPROCESSOR) trace_kernel(Launch launch) {
+static __global__ void __launch_bounds__(TEAM_SIZE, WARPS_PER_MULTIPROCESSOR)
+    trace_kernel(const __grid_constant__ Launch launch) {
     Workspace *workspace = (Workspace *)launch.workspaces + blockIdx.x;
     for (;;) {
         int turn = team_first(threadIdx.x == 0 ? atomicAdd(launch.taken, 1) : 0, true);
@@ -22,7 +23,7 @@ static __global__ void __launch_bounds__(TEAM_SIZE, WARPS_PER_MULTIPROCESSOR) tr
         int task = launch.order[turn];
         uint64_t start = nanoseconds();
         TraceOutcome outcome =
-            trace_task(launch.scene, launch.tasks + task, workspace, launch.cancel, launch.results + task);
+            trace_task(&launch.scene, launch.tasks + task, workspace, launch.cancel, launch.results + task);
         if (threadIdx.x == 0) {
             launch.outcomes[task] = outcome;
             launch.results[task].seconds = 1e-9 * (double)(nanoseconds() - start) / launch.warps;

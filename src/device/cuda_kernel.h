@@ -13,7 +13,7 @@ extern "C" {
 
 /* Every pointer is to memory that the GPU can reach. */
 typedef struct {
-    const Scene *scene;
+    Scene scene; /* by value: a kernel's arguments are the fastest memory */
     const Task *tasks;
     const int32_t *order; /* in which to take the tasks */
     int32_t *taken;       /* how many have been; starts at 0 */

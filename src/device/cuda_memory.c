@@ -16,10 +16,11 @@ bool cuda_reserve(void *pointer, size_t bytes, KilnError *error) {
     cudaError_t status = cudaMalloc(address, bytes);
     size_t free_bytes, all_bytes;
     if (status == cudaErrorMemoryAllocation && cudaMemGetInfo(&free_bytes, &all_bytes) == cudaSuccess)
-        return fail(error, KILN_RUN_FAILED,
-                    "--device cuda: too little memory on the GPU: the job needs %.2f GB more, and %.2f of %.2f GB "
-                    "are free",
-                    1e-9 * (double)bytes, 1e-9 * (double)free_bytes, 1e-9 * (double)all_bytes);
+        return fail(
+            error, KILN_RUN_FAILED,
+            "--device cuda: too little memory on the GPU: the job needs %.2f GB more, and %.2f of %.2f GB "
+            "are free",
+            1e-9 * (double)bytes, 1e-9 * (double)free_bytes, 1e-9 * (double)all_bytes);
     return cuda_ok(status, "reserve memory", error);
 }
 
@@ -40,7 +41,7 @@ static char *copy_of(const void *address, const Piece *pieces, size_t count, cha
     return piece ? memory + piece->offset + ((const char *)address - piece->start) : NULL;
 }
 
-const Scene *cuda_copy_scene(const BuiltScene *built, char **memory, KilnError *error) {
+bool cuda_copy_scene(const BuiltScene *built, char **memory, Scene *scene, KilnError *error) {
     const Tables *tables = &built->tables;
     Arena arena = {0};
     Piece *pieces = NULL;
@@ -53,16 +54,20 @@ const Scene *cuda_copy_scene(const BuiltScene *built, char **memory, KilnError *
     bool ok = pieces && cuda_reserve(memory, bytes, error);
     if (ok) qsort(pieces, count, sizeof *pieces, by_address);
     for (size_t i = 0; ok && i < count; i++)
-        ok = cuda_ok(cudaMemcpy(*memory + pieces[i].offset, pieces[i].start, pieces[i].bytes, cudaMemcpyDefault),
-                     "copy the scene", error);
+        ok = cuda_ok(
+            cudaMemcpy(*memory + pieces[i].offset, pieces[i].start, pieces[i].bytes, cudaMemcpyDefault),
+            "copy the scene", error);
     for (size_t i = 0; ok && i < tables->slot_count; i++) {
         char *slot = copy_of(tables->slots[i], pieces, count, *memory);
         const char *target = copy_of(*tables->slots[i], pieces, count, *memory);
         ok = cuda_ok(cudaMemcpy(slot, &target, sizeof target, cudaMemcpyDefault), "link the scene", error);
     }
-    /* A copy from pageable memory may return before it has arrived, and the feeders' streams would not wait. */
+    /* A copy from pageable memory may return before it has arrived, and the feeders' streams would not wait.
+     */
     ok = ok && cuda_ok(cudaDeviceSynchronize(), "copy the scene", error);
-    const Scene *scene = ok ? (const Scene *)copy_of(built->scene, pieces, count, *memory) : NULL;
+    ok = ok && cuda_ok(cudaMemcpy(scene, copy_of(built->scene, pieces, count, *memory), sizeof *scene,
+                                  cudaMemcpyDefault),
+                       "link the scene", error);
     arena_free(&arena);
-    return scene;
+    return ok;
 }

@@ -12,7 +12,7 @@ bool cuda_ok(cudaError_t status, const char *doing, KilnError *error);
 /* Frees what `*pointer` held, which may be NULL, and stores the new memory's address there. */
 bool cuda_reserve(void *pointer, size_t bytes, KilnError *error);
 
-/* Copies all tables into one allocation, `*memory`, and returns the scene in it, or NULL. */
-const Scene *cuda_copy_scene(const BuiltScene *built, char **memory, KilnError *error);
+/* Copies all tables into one allocation, `*memory`, and gives the scene that points into it. */
+bool cuda_copy_scene(const BuiltScene *built, char **memory, Scene *scene, KilnError *error);
 
 #endif

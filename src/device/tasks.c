@@ -33,8 +33,8 @@ static bool conclude(TraceOutcome outcome, const char *job, WorkResult *result, 
     if (outcome == TRACE_ENDLESS)
         return refuse(
             error, place,
-            "light is trapped: a path bounces without end in a closed space that absorbs nothing, so "
-            "the scene has no finite answer; lower an albedo below 1, or set sampling.max_bounces");
+            "light is trapped: a path bounces without end in a closed space that absorbs nothing, or less "
+            "than 1 part in 100,000 at a bounce; lower an albedo, or set sampling.max_bounces");
     if (outcome == TRACE_TOO_NESTED)
         return refuse(error, place, "more than %d shapes with an interior overlap at one point", MAX_REGIONS);
     result->finished = outcome == TRACE_FINISHED;

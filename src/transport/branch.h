@@ -57,7 +57,7 @@ KILN_FN void apply_link(const Scene *scene, Branch *branch, Ints link, float sen
 
 /* Picks the light and draws the chain, whose length m has the chance (1 - r) r^(m - 1). Returns the branches
  * that fit within the limit on bounces. */
-KILN_STAGE Mask draw_chain(const Scene *scene, Branch *branch, Mask active) {
+KILN_LOOP_STAGE Mask draw_chain(const Scene *scene, Branch *branch, Mask active) {
     Ray *ray = &branch->ray;
     LightSample light = sample_distant_light(&scene->lights, uniform2(&ray->random), active);
     Ints count = 1 + to_ints(free_depth(uniform(&ray->random)) / -logarithm(splat(BRANCH_GROWTH)));

@@ -17,8 +17,8 @@ KILN_FN Floats ball_mass(Approach a, Floats s) {
 }
 
 /* Returns the lanes that collide, whose length is cut short. */
-KILN_STAGE Mask cross_ball(const Media *media, FlightMode mode, Rgb sigma_t, Approach a, Span span, Ray *ray,
-                           Track *track, Mask active) {
+KILN_LOOP_STAGE Mask cross_ball(const Media *media, FlightMode mode, Rgb sigma_t, Approach a, Span span,
+                                Ray *ray, Track *track, Mask active) {
     Floats s = span.enter - a.distance, end = span.leave - a.distance;
     if (mode == ATTENUATE) {
         Floats mass = positive_part(ball_mass(a, end) - ball_mass(a, s));

@@ -12,9 +12,7 @@
 #define LEAST_CHANCE 0.002f    /* of a connection, however dark the guide says it is */
 #define VISIT_RATE 2.0f
 #define GLIMMER_POWER 0.25f
-#define LEAST_WEIGHT 0.3f /* a path lighter than this share of its target weight plays roulette */
-#define SPLIT_WEIGHT 1.9f
-#define SHALLOW_DEPTH 1e9f /* the optical depth, in transport mean free paths, above which weights are 1 */
+#define LEAST_WEIGHT 0.3f /* roulette raises a path's weight to this */
 
 /* 2^x within 6%, for x from -126 to 127. */
 KILN_FN Floats rough_power_of_two(Floats x) { return floats_of_bits((Bits)to_ints((x + 127.0f) * 0x1p23f)); }
@@ -39,14 +37,6 @@ KILN_FN Floats visit_chance(const Scene *scene, Ints guide, Ints bounces) {
 KILN_FN Floats connection_chance(Floats promise, Ints guide, Ints bounces) {
     Floats expected = promise * rough_power_of_two(guide_shade(guide) * -1.442695f);
     return pick(bounces == 1, splat(1), clamp(expected * (1 / CONNECTION_WORTH), LEAST_CHANCE, 1));
-}
-
-/* The weight that a path should have. Deep in a cloud, steps are many and each changes the outcome little,
- * so a few heavy paths do; they are split again on their way out. */
-KILN_FN Floats target_weight(const Scene *scene, Ints guide) {
-    if (!scene->lights.distant_count) return splat(1);
-    Floats depth = rough_power_of_two(to_floats(guide & 255) * 0.125f) * (1 - scene->media.guide_g);
-    return maximum(depth * (1 / SHALLOW_DEPTH), splat(1));
 }
 
 /* Unbiased roulette: returns the survivors, which carry the weight of the others. */

@@ -36,10 +36,8 @@ KILN_FN Corners grid_corners(const Grid *grid, Ints brick, Cell cell, Mask activ
     Ints index = pick_int(active, brick, splat_int(0)) * BRICK_CORNERS;
     index += pick_int(active, (cell.z & 7) * 81 + (cell.y & 7) * 9 + (cell.x & 7), splat_int(0));
     Corners c;
-    gather_pair(grid->corners, index, &c.at[0][0][0], &c.at[0][0][1]);
-    gather_pair(grid->corners + 9, index, &c.at[0][1][0], &c.at[0][1][1]);
-    gather_pair(grid->corners + 81, index, &c.at[1][0][0], &c.at[1][0][1]);
-    gather_pair(grid->corners + 90, index, &c.at[1][1][0], &c.at[1][1][1]);
+    gather_square(grid->corners, index, 9, c.at[0]);
+    gather_square(grid->corners + 81, index, 9, c.at[1]);
     return c;
 }
 

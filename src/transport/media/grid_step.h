@@ -69,6 +69,7 @@ KILN_FN void step_locate(Step *step, const Ray *ray, Track *track) {
     track->grid = pick_int(and_not(step->active, inside), splat_int(NO_VOLUME), track->grid);
     step->active &= inside;
     step->brick = grid_brick(grid, step->cell, step->active);
+
     step->word = grid_word(grid, step->brick, step->cell, step->active & (step->brick >= 0));
 }
 

@@ -10,7 +10,7 @@ enum { UNLAUNCHED = -1, NO_VOLUME = -1, NO_COLLISION = -1 };
 typedef struct {
     Ints node;    /* of the volume tree, to visit next; or UNLAUNCHED */
     Ints medium;  /* of the nearest collision so far, which is at ray.length; or NO_COLLISION */
-    Ints guide;   /* the shade and burial there, as in a cell's word */
+    Ints guide;   /* the shade there, as in a cell's word */
     Floats depth; /* optical depth left to fly: exponentially distributed whatever has happened so far */
     Ints grid;    /* the volume that is being stepped through, or NO_VOLUME */
     Vec3 at;      /* in that grid's space */

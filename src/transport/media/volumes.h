@@ -7,10 +7,16 @@
 #include "transport/media/grid_step.h"
 #include "transport/scene.h"
 
-KILN_STAGE void cross_interior(const Scene *scene, FlightMode mode, Ray *ray, const Regions *regions,
-                               Track *track, Mask active) {
+/* The calls into geometry get copies, here and in the stages: a GPU keeps a record in registers only if no
+ * address within it is passed on, or indexed at run time. */
+KILN_FN Ints medium_within(const Scene *scene, Regions regions, Mask active) {
+    return regions_medium(&scene->geometry, &regions, active);
+}
+
+KILN_LOOP_STAGE void cross_interior(const Scene *scene, FlightMode mode, Ray *ray, const Regions *regions,
+                                    Track *track, Mask active) {
     const Media *media = &scene->media;
-    Ints medium = regions_medium(&scene->geometry, regions, active);
+    Ints medium = medium_within(scene, *regions, active);
     active &= medium >= 0;
     if (!any(active)) return;
     Rgb sigma_t = GATHER_FIELD3(media->table, sigma_t, medium, active);
@@ -39,8 +45,8 @@ KILN_FN Ints analytic_guide(const Scene *scene, const Volume *volume, Rgb sigma_
 }
 
 /* Every volume but a grid is crossed in one go. */
-KILN_STAGE void cross_analytic(const Scene *scene, FlightMode mode, const Volume *volume, Vec3 from,
-                               Vec3 heading, Ray *ray, Track *track, Mask active) {
+KILN_LOOP_STAGE void cross_analytic(const Scene *scene, FlightMode mode, const Volume *volume, Vec3 from,
+                                    Vec3 heading, Ray *ray, Track *track, Mask active) {
     const Media *media = &scene->media;
     Span span = clip_uniform(span_to(ray->length), volume->type, from, heading);
     active &= span.enter < span.leave;
@@ -61,7 +67,7 @@ KILN_FN void meet_volume(const Scene *scene, FlightMode mode, int index, Ray *ra
     const Volume *volume = scene->media.volumes + index;
     if (volume->confined_to >= 0) {
         if (!scene->geometry.region_depth) return;
-        active &= regions_medium(&scene->geometry, regions, active) == volume->confined_to;
+        active &= medium_within(scene, *regions, active) == volume->confined_to;
     }
     Vec3 from = transform_point(&volume->to_local, ray->origin);
     Vec3 heading = transform_vector(&volume->to_local, ray->direction);

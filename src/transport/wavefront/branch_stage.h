@@ -37,7 +37,7 @@ KILN_FN void connect_branches(Tracer *tracer, Branch *branch, Mask active) {
                      active);
 }
 
-KILN_STAGE void branch_stage(Tracer *tracer) {
+KILN_LOOP_STAGE void branch_stage(Tracer *tracer) {
     const Scene *scene = tracer->scene;
     Branch branches[PACKETS];
     Mask taken[PACKETS], complete[PACKETS];

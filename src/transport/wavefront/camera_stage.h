@@ -16,7 +16,7 @@ KILN_FN void count_samples(Tracer *tracer) {
     Workspace *workspace = tracer->workspace;
     int pixels = task->tile.width * task->tile.height;
     Ints places = team_places();
-    FOR_EACH_LANE(lane, mask_if(true)) {
+    FOR_EACH_LANE (lane, mask_if(true)) {
         for (int pixel = LANE(places, lane); pixel < pixels; pixel += TEAM_SIZE) {
             workspace->sample_counts[pixel] = samples_for(task, pixel, task->slice_spp);
             workspace->sample_weights[pixel] = task->weight / workspace->sample_counts[pixel];
@@ -60,7 +60,7 @@ KILN_FN void seed_path(const Tracer *tracer, Path *path, Ints x, Ints y, Ints nu
     path->sobol.reversed_index = reverse_bits((Bits)full_count * task->slice + (Bits)number);
 }
 
-KILN_STAGE void camera_stage(Tracer *tracer) {
+KILN_LOOP_STAGE void camera_stage(Tracer *tracer) {
     const Task *task = tracer->task;
     const Camera *camera = &tracer->scene->camera;
     Path path;

@@ -14,12 +14,11 @@ typedef struct {
 
 KILN_FN void film_clear(double (*rows)[3], int count) {
     Ints places = team_places();
-    FOR_EACH_LANE(lane, mask_if(true))
-        for (int i = LANE(places, lane); i < count; i += TEAM_SIZE)
-            rows[i][0] = rows[i][1] = rows[i][2] = 0;
+    FOR_EACH_LANE (lane, mask_if(true))
+        for (int i = LANE(places, lane); i < count; i += TEAM_SIZE) rows[i][0] = rows[i][1] = rows[i][2] = 0;
 }
 
-KILN_STAGE void film_add(Film *film, Ints pixel, Ints bounces, Rgb light, Mask active) {
+KILN_LOOP_STAGE void film_add(Film *film, Ints pixel, Ints bounces, Rgb light, Mask active) {
     Mask broken = and_not(active, is_finite(total(light)));
     if (team_any(broken)) {
         if (!film->nonfinite) film->nonfinite_pixel = team_first(pixel, broken);

@@ -46,8 +46,14 @@ KILN_FN void find_surface(const Scene *scene, Ray *ray, Regions *regions, Floats
     ray->length = pick(active, length, ray->length);
     hit->shape = pick_int(active, splat_int(-1), hit->shape);
     if (!scene->geometry.shape_count) return;
-    intersect(&scene->geometry, ray, active, hit);
-    leave_bounded_regions(&scene->geometry, regions, active & (ray->length >= FAR));
+    Ray cut = *ray;
+    Hit found = *hit;
+    intersect(&scene->geometry, &cut, active, &found);
+    ray->length = cut.length, *hit = found;
+    if (!scene->geometry.region_depth) return;
+    Regions kept = *regions;
+    leave_bounded_regions(&scene->geometry, &kept, active & (ray->length >= FAR));
+    *regions = kept;
 }
 
 /* Starts flights, whose length is that to the first surface, to collide at the optical depth that `u` names.
@@ -69,6 +75,7 @@ KILN_FN void flights_step(const Scene *scene, FlightMode mode, Flights *flights)
     flights->rounds++;
     if (!media->node_count) return;
     Step steps[PACKETS];
+    if (PACKETS == 1) memset(steps, 0, sizeof steps); /* free in registers, and spares a false warning */
     Mask waiting[PACKETS];
     FOR_EACH_PACKET (k, flights) waiting[k] = flights->live[k] & (flights->track[k]->grid != NO_VOLUME);
     for (bool more = true; more;) {

@@ -36,16 +36,7 @@ KILN_FN void send_vertex(Tracer *tracer, Walker *walker, Mask active) {
     PUSH(&tracer->vertices, &vertex, active);
 }
 
-/* Halves a path that is too heavy for where it is. The batch's own places in the queue must stay free. */
-KILN_FN void split_path(Tracer *tracer, Path *path, Mask heavy) {
-    if (!team_any(heavy) || queue_room(&tracer->walkers) < 3 * BATCH + TEAM_SIZE) return;
-    path->ray.weight = scale(path->ray.weight, pick(heavy, splat(0.5f), splat(1)));
-    Path twin = *path;
-    twin.ray.random = random_fork(&path->ray.random);
-    send_path(tracer, &twin, heavy);
-}
-
-/* One event in a medium, from the collision to the next flight. Returns the paths that go on. */
+/* One event in a medium, from the collision to the next direction. Returns the paths that go on. */
 KILN_FN Mask scatter(Tracer *tracer, Walker *walker, Mask active) {
     const Scene *scene = tracer->scene;
     Path *path = &walker->path;
@@ -59,12 +50,8 @@ KILN_FN Mask scatter(Tracer *tracer, Walker *walker, Mask active) {
 
     land(ray, &scatterer, active);
     send_vertex(tracer, walker, active);
-    Floats heaviness = largest(ray->weight) / target_weight(scene, walker->track.guide);
-    active =
-        survive(ray, pick(heaviness < LEAST_WEIGHT, heaviness * (0.5f / LEAST_WEIGHT), splat(1)), active);
+    active = survive(ray, largest(ray->weight) * (1 / LEAST_WEIGHT), active);
     turn_path(scene, path, &scatterer.phase, walker->track.guide, active);
-    split_path(tracer, path, active & (heaviness > SPLIT_WEIGHT));
-    launch_path(scene, walker, uniform(&ray->random), active);
     return active;
 }
 
@@ -78,7 +65,7 @@ KILN_FN void arrive(Tracer *tracer, Path *path, Mask active) {
     PUSH(&tracer->arrivals, path, and_not(active, escaped));
 }
 
-KILN_STAGE void path_stage(Tracer *tracer) {
+KILN_LOOP_STAGE void path_stage(Tracer *tracer) {
     const Scene *scene = tracer->scene;
     Walker walkers[PACKETS];
     Mask taken[PACKETS], arrived[PACKETS];
@@ -92,13 +79,18 @@ KILN_STAGE void path_stage(Tracer *tracer) {
     }
     do {
         flights_step(scene, COLLIDE, &flights);
+        Mask turned[PACKETS];
         FOR_EACH_PACKET (k, &flights) {
-            Mask ended = flights_ended(&flights, k),
-                 collided = ended & (walkers[k].track.medium != NO_COLLISION);
+            Mask ended = flights_ended(&flights, k);
+            Mask collided = ended & (walkers[k].track.medium != NO_COLLISION);
             arrived[k] |= and_not(ended, collided);
             flights.live[k] = and_not(flights.live[k], ended);
-            if (team_any(collided)) flights.live[k] |= scatter(tracer, &walkers[k], collided);
+            turned[k] = team_any(collided) ? scatter(tracer, &walkers[k], collided) : collided;
+            flights.live[k] |= turned[k];
         }
+        FOR_EACH_PACKET (k, &flights)
+            if (any(turned[k]))
+                launch_path(scene, &walkers[k], uniform(&walkers[k].path.ray.random), turned[k]);
     } while (flights_go_on(&flights) && queue_room(&tracer->vertices) >= BATCH);
     FOR_EACH_PACKET (k, &flights) {
         Path *path = &walkers[k].path;

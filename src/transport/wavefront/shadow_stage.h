@@ -8,10 +8,12 @@
 KILN_FN Mask launch_shadows(const Scene *scene, Shadow *shadow, Mask active) {
     if (!any(active)) return active;
     Ray *ray = &shadow->ray;
-    if (scene->geometry.has_bare_boundaries)
+    if (scene->geometry.has_bare_boundaries) {
         find_surface(scene, ray, &shadow->regions, shadow->remaining, &shadow->hit, active);
-    else if (scene->geometry.shape_count)
-        active = and_not(active, occluded(&scene->geometry, ray, active));
+    } else if (scene->geometry.shape_count) {
+        Ray copy = *ray;
+        active = and_not(active, occluded(&scene->geometry, &copy, active));
+    }
     launch(scene, ATTENUATE, ray, &shadow->regions, &shadow->track, uniform(&ray->random), active);
     return active;
 }
@@ -20,15 +22,17 @@ KILN_FN Mask launch_shadows(const Scene *scene, Shadow *shadow, Mask active) {
 KILN_FN Mask next_leg(Tracer *tracer, Shadow *shadow, Mask at_surface) {
     if (!team_any(at_surface)) return at_surface;
     Mask too_nested = mask_if(false);
-    Mask crossed = cross_bare_boundary(tracer->scene, &shadow->ray, &shadow->regions, &shadow->hit,
-                                       shadow->remaining, at_surface, &too_nested);
+    Shadow copy = *shadow;
+    Mask crossed = cross_bare_boundary(tracer->scene, &copy.ray, &copy.regions, &copy.hit, copy.remaining,
+                                       at_surface, &too_nested);
+    shadow->ray = copy.ray, shadow->regions = copy.regions;
     check_nesting(tracer, too_nested & crossed);
     shadow->remaining = pick(crossed, shadow->ray.length, shadow->remaining);
     shadow->track.node = pick_int(crossed, splat_int(UNLAUNCHED), shadow->track.node);
     return crossed;
 }
 
-KILN_STAGE void shadow_stage(Tracer *tracer) {
+KILN_LOOP_STAGE void shadow_stage(Tracer *tracer) {
     const Scene *scene = tracer->scene;
     Shadow shadows[PACKETS];
     Mask taken[PACKETS], through[PACKETS];

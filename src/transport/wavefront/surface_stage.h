@@ -5,10 +5,10 @@
 #include "transport/surface_event.h"
 #include "transport/wavefront/tracer.h"
 
-/* Roulette ends a path long before this, unless the surfaces around it absorb less than 1 part in 10^4. */
+/* Roulette ends a path long before this, unless the surfaces around it absorb less than 1 part in 10^5. */
 enum { TRAPPED_BOUNCES = 1 << 18 };
 
-KILN_STAGE void surface_stage(Tracer *tracer) {
+KILN_LOOP_STAGE void surface_stage(Tracer *tracer) {
     Path path;
     Mask active = POP(&tracer->arrivals, &path), too_nested = mask_if(false);
     Ints bounces = path.ray.bounces;

@@ -44,7 +44,7 @@ KILN_FN void send_branches(Tracer *tracer, Vertex *vertex, Floats rate, Mask act
     }
 }
 
-KILN_STAGE void vertex_stage(Tracer *tracer) {
+KILN_LOOP_STAGE void vertex_stage(Tracer *tracer) {
     const Scene *scene = tracer->scene;
     Vertex vertex;
     Mask active = POP(&tracer->vertices, &vertex);
