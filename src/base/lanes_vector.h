@@ -120,6 +120,7 @@ KILN_FN Ints gather_int(const int32_t *table, Ints index, Mask active) {
 
 #ifdef X86
 KILN_FN __m128 load_square(const float *corner, int row) {
+    if (__builtin_constant_p(row) && row == 2) return _mm_loadu_ps(corner);
     return _mm_loadh_pi((__m128)_mm_loadl_epi64((const __m128i *)corner), (const __m64 *)(corner + row));
 }
 

@@ -56,10 +56,30 @@ KILN_FN Vec3 pick3(Mask m, Vec3 yes, Vec3 no) {
     return vec3(pick(m, yes.x, no.x), pick(m, yes.y, no.y), pick(m, yes.z, no.z));
 }
 
-/* A Float3 member of table[index]. */
-#define GATHER_FIELD3(table, field, index, active)                                                           \
-    vec3(GATHER_FIELD(table, field.x, index, active), GATHER_FIELD(table, field.y, index, active),           \
-         GATHER_FIELD(table, field.z, index, active))
+/* Four words of a table, each a float or, through int_word, an int32_t. */
+typedef struct {
+    Floats word[4];
+} Words;
+
+KILN_FN Ints int_word(Words words, int i) { return (Ints)bits_of_floats(words.word[i]); }
+KILN_FN Vec3 vec3_of_words(Words words, int first) {
+    return vec3(words.word[first], words.word[first + 1], words.word[first + 2]);
+}
+
+/* The words from table[index] on, and 0 in idle lanes. Scene tables have room to read three past their end.
+ */
+KILN_FN Words gather_words(const void *table, Ints index, Mask active) {
+    Floats four[2][2];
+    gather_square((const float *)table, pick_int(active, index, splat_int(0)), 2, four);
+    Words words = {{zero_unless(active, four[0][0]), zero_unless(active, four[0][1]),
+                    zero_unless(active, four[1][0]), zero_unless(active, four[1][1])}};
+    return words;
+}
+
+/* The words of table[index] from the member `field` on, and a Float3 member. */
+#define GATHER_WORDS(table, field, index, active)                                                            \
+    gather_words(&(table)->field, (index) * (int32_t)(sizeof *(table) / 4), active)
+#define GATHER_FIELD3(table, field, index, active) vec3_of_words(GATHER_WORDS(table, field, index, active), 0)
 
 KILN_FN Vec3 transform_vector(const Transform *t, Vec3 v) {
     return vec3(t->m[0][0] * v.x + t->m[0][1] * v.y + t->m[0][2] * v.z,

@@ -94,8 +94,6 @@ static void trace(void *library_scene, LibraryRays *rays, uint32_t lanes, bool a
         if (ray.hit.geomID == RTC_INVALID_GEOMETRY_ID) continue;
         rays->length[i] = ray.ray.tfar;
         rays->triangle[i] = scene->first_triangle + (int32_t)ray.hit.primID;
-        rays->u[i] = ray.hit.u;
-        rays->v[i] = ray.hit.v;
     }
 }
 

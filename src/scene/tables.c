@@ -3,8 +3,8 @@
 #include <string.h>
 
 void *tables_add(Tables *tables, void *slot, size_t count, size_t size, KilnError *error) {
-    /* One item at least, so that idle lanes can read item 0. */
-    void *table = arena_try(&tables->arena, count ? count : 1, size);
+    /* Idle lanes read item 0, and gather_words reads past the last. */
+    void *table = arena_try(&tables->arena, (count ? count : 1) + (size + 11) / size, size);
     if (table)
         tables_link(tables, slot, table);
     else

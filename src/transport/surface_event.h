@@ -20,6 +20,7 @@ enum { LONG_SMOOTH_CHAIN = 4096 };
 KILN_FN Vec2 bounce_numbers(Path *path, int32_t pair, Mask active) {
     Vec2 u = sobol_pair(path->sobol, PAIR_FIRST_BOUNCE + pair + PAIRS_PER_BOUNCE * path->surface_bounces);
     Mask late = active & (path->surface_bounces >= SOBOL_BOUNCES);
+    if (!any(late)) return u;
     Vec2 plain = uniform2(&path->ray.random);
     return vec2(pick(late, plain.x, u.x), pick(late, plain.y, u.y));
 }
@@ -30,9 +31,8 @@ KILN_FN Rgb found_emission(const Scene *scene, const Path *path, const Surface *
     Rgb light = mul(ray->weight, GATHER_FIELD3(scene->geometry.shapes, emission, path->hit.shape, active));
     Mask rivalled = active & (path->light_odds > 0.0f);
     if (any(rivalled)) {
-        Floats pdf = local_light_pdf(scene, path->hit.shape, surface->spot.normal,
-                                     along(ray->origin, ray->direction, -path->behind), ray->direction,
-                                     path->behind + ray->length, rivalled);
+        Floats pdf = local_light_pdf(scene, surface, along(ray->origin, ray->direction, -path->behind),
+                                     ray->direction, path->behind + ray->length, rivalled);
         light = scale(light, light_share(zero_unless(rivalled, path->light_odds * pdf)));
     }
     return black_unless(active, light);
@@ -48,7 +48,7 @@ typedef struct {
 /* Returns the lanes that are then in more regions than can be held. */
 KILN_FN Mask leave_toward(const Scene *scene, const Path *path, const Arrival *arrival, Vec3 direction,
                           Regions *regions, Mask active) {
-    return pass_surface(&scene->geometry, regions, path->hit.shape, arrival->surface.flags, arrival->in_front,
+    return pass_surface(&scene->geometry, regions, path->hit.shape, &arrival->surface, arrival->in_front,
                         dot(direction, arrival->surface.spot.normal) > 0.0f, active);
 }
 

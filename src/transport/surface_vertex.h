@@ -47,11 +47,13 @@ KILN_FN Frame frame_along(Vec3 normal, Vec3 tangent) {
 }
 
 /* As Bsdf.eta. */
-KILN_FN Floats vertex_eta(const Scene *scene, const Path *path, Ints material, Ints flags, Mask from_behind,
+KILN_FN Floats vertex_eta(const Scene *scene, const Path *path, const Surface *surface, Mask from_behind,
                           Mask active) {
-    Floats ior = GATHER_FIELD(scene->materials.items, ior, material, active);
-    Floats eta = relative_index(&scene->geometry, &path->regions, path->hit.shape, ior, from_behind, active);
-    return pick(has_flag(flags, SHAPE_GLASS) & from_behind, 1.0f / eta, eta);
+    active &= has_flag(surface->flags, SHAPE_HAS_INDEX);
+    if (!any(active)) return splat(1);
+    Floats ior = GATHER_FIELD(scene->materials.items, ior, surface->material, active);
+    Floats eta = relative_index(&scene->geometry, &path->regions, surface->region, ior, from_behind, active);
+    return pick(active, pick(has_flag(surface->flags, SHAPE_GLASS) & from_behind, 1.0f / eta, eta), splat(1));
 }
 
 KILN_FN SurfaceVertex surface_vertex(const Scene *scene, Path *path, const Surface *surface, Mask in_front,
@@ -72,9 +74,8 @@ KILN_FN SurfaceVertex surface_vertex(const Scene *scene, Path *path, const Surfa
         scene->materials.anisotropic ? frame_along(normal, surface->tangent) : frame_around(normal);
     vertex.out = to_frame(&vertex.frame, out);
     vertex.out.z = maximum(vertex.out.z, splat(1e-6f));
-    Ints material = GATHER_INT_FIELD(geometry->shapes, material, path->hit.shape, active);
-    Floats eta = vertex_eta(scene, path, material, surface->flags, from_behind, active);
-    vertex.bsdf = material_load(&scene->materials, material, surface->uv, eta, active);
+    Floats eta = vertex_eta(scene, path, surface, from_behind, active);
+    vertex.bsdf = material_load(&scene->materials, surface->material, surface->uv, eta, active);
     return vertex;
 }
 

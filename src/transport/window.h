@@ -9,7 +9,7 @@
 
 KILN_STAGE Mask sees_sun_through_window(const Scene *scene, const SurfaceVertex *vertex, Mask active) {
     Ray ray;
-    Hit hit = hit_on(-1, splat_int(0), splat(0), splat(0));
+    Hit hit = hit_on(-1, splat_int(0));
     ray.direction = splat3(scene->lights.sun_behind_windows->toward);
     ray.origin = leave_spot(&vertex->spot, ray.direction);
     active &= material_connects(&vertex->bsdf) & (dot(ray.direction, vertex->spot.normal) > 0.0f);

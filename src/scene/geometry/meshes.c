@@ -165,8 +165,7 @@ static bool add_mesh_tables(GeometryBuilder *builder, MeshTables *to) {
     KilnError *error = builder->error;
     geometry->vertex_count = (int32_t)vertices;
     to->triangles = tables_add(tables, &geometry->triangles, triangles, sizeof(Triangle), error);
-    /* Embree reads a little past the last vertex. */
-    to->positions = tables_add(tables, &geometry->positions, vertices + 1, sizeof(Float3), error);
+    to->positions = tables_add(tables, &geometry->positions, vertices, sizeof(Float3), error);
     to->normals = tables_add(tables, &geometry->normals, normals ? vertices : 0, sizeof(Float3), error);
     to->uvs = tables_add(tables, &geometry->uvs, uvs ? vertices : 0, 2 * sizeof(float), error);
     return to->triangles && to->positions && to->normals && to->uvs;

@@ -18,7 +18,10 @@ static Form form_for(const GeometryBuilder *builder, size_t index) {
 static int32_t flags_for(const Description *description, const ShapeSpec *spec) {
     const MaterialSpec *material = &description->materials[spec->material];
     bool textured = material->albedo.type != TEXTURE_CONSTANT || material->alpha[0] != material->alpha[1];
-    return (spec->reversed ? SHAPE_REVERSED : 0) | (material->type == MATERIAL_NONE ? SHAPE_BARE : 0) |
+    bool has_index = material->type == MATERIAL_GLASS || material->type == MATERIAL_COATED ||
+                     material->type == MATERIAL_LAYERED;
+    return (has_index ? SHAPE_HAS_INDEX : 0) | (spec->reversed ? SHAPE_REVERSED : 0) |
+           (material->type == MATERIAL_NONE ? SHAPE_BARE : 0) |
            (material->type == MATERIAL_GLASS ? SHAPE_GLASS : 0) |
            (triple_max(spec->emission) > 0 ? SHAPE_EMITS : 0) | (spec->two_sided ? SHAPE_TWO_SIDED : 0) |
            (textured ? SHAPE_TEXTURED : 0) | (spec->has_sides ? SHAPE_HAS_SIDES : 0);

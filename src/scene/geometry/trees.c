@@ -1,5 +1,6 @@
 /* The trees that rays walk: one over the whole scene, and one for each mesh that has instances. */
 #include "scene/geometry/builder.h"
+#include "scene/geometry/tiles.h"
 #include "scene/geometry/tree.h"
 
 #include <stdlib.h>
@@ -9,6 +10,7 @@ static const TreeStyle FOR_THREADS = {.node_cost = 1.5f, .largest_leaf = 8, .lan
 
 typedef struct {
     int32_t shape, triangle; /* as in Item */
+    bool paired;             /* with the next triangle */
 } Reference;
 
 typedef struct {
@@ -21,8 +23,11 @@ static void list_triangles(const GeometryBuilder *builder, int32_t index, ItemLi
     const Shape *shape = &builder->shapes[index];
     for (int32_t i = shape->first_triangle; i < shape->first_triangle + shape->triangle_count; i++) {
         if (!(triple_length(triangle_cross(builder->geometry, i)) > 0)) continue;
-        list->boxes[list->count] = bounds_padded(triangle_bounds(builder->geometry, i, 1));
-        list->references[list->count++] = (Reference){index, i};
+        bool paired = i + 1 < shape->first_triangle + shape->triangle_count &&
+                      makes_parallelogram(builder->geometry, i);
+        list->boxes[list->count] = bounds_padded(triangle_bounds(builder->geometry, i, 1 + paired));
+        list->references[list->count++] = (Reference){index, i, paired};
+        i += paired;
     }
 }
 
@@ -34,19 +39,16 @@ static void list_scene(const GeometryBuilder *builder, ItemList *list) {
             list_triangles(builder, i, list);
         } else if (shape_form(shape) != FORM_PLANE) {
             list->boxes[list->count] = shape->bounds;
-            list->references[list->count++] = (Reference){i, in_library ? ITEM_IN_LIBRARY : ITEM_SHAPE};
+            list->references[list->count++] =
+                (Reference){i, in_library ? ITEM_IN_LIBRARY : ITEM_SHAPE, false};
         }
     }
 }
 
 static Item item_for(const Geometry *geometry, Reference reference) {
-    Item item = {.shape = reference.shape, .triangle = reference.triangle};
-    if (reference.triangle < 0) return item;
-    const int32_t *vertex = geometry->triangles[reference.triangle].vertex;
-    item.a = geometry->positions[vertex[0]];
-    item.b = geometry->positions[vertex[1]];
-    item.c = geometry->positions[vertex[2]];
-    item.normal = narrow_triple(triple_unit(triangle_cross(geometry, reference.triangle)));
+    Item item = {.triangle = {reference.triangle}};
+    if (reference.triangle >= 0) item = tile_for(geometry, reference.triangle, reference.paired);
+    item.shape = reference.shape;
     return item;
 }
 

@@ -2,12 +2,12 @@
 #ifndef KILN_TRANSPORT_GEOMETRY_INTERSECT_H
 #define KILN_TRANSPORT_GEOMETRY_INTERSECT_H
 
+#include "transport/geometry/tiles.h"
 #include "transport/geometry/tree.h"
 #include "transport/path.h"
 
 KILN_FN Search start_search(Vec3 origin, Vec3 direction, Floats length, Mask active, bool any_hit) {
-    Search search = {origin, direction, pick(active, length, splat(-1)),
-                     hit_on(-1, splat_int(0), splat(0), splat(0)), any_hit};
+    Search search = {origin, direction, pick(active, length, splat(-1)), hit_on(-1, splat_int(0)), any_hit};
     return search;
 }
 
@@ -20,19 +20,15 @@ KILN_FN void store_lanes3(float to[3][MAX_LANES], Vec3 v) {
 
 KILN_STAGE void search_in_library(const Geometry *geometry, const Tree *tree, Search *search, Mask active) {
     LibraryRays rays;
-    Hit hit = hit_on(0, splat_int(-1), splat(0), splat(0));
+    Hit hit = hit_on(0, splat_int(-1));
     Floats t = search->length;
     store_lanes3(rays.origin, search->origin);
     store_lanes3(rays.direction, search->direction);
     memcpy(rays.length, &t, sizeof t);
     memcpy(rays.triangle, &hit.primitive, sizeof hit.primitive);
-    memset(rays.u, 0, sizeof rays.u);
-    memset(rays.v, 0, sizeof rays.v);
     geometry->trace_in_library(tree->library_scene, &rays, mask_bits(active), search->any_hit);
     memcpy(&t, rays.length, sizeof t);
     memcpy(&hit.primitive, rays.triangle, sizeof hit.primitive);
-    memcpy(&hit.u, rays.u, sizeof hit.u);
-    memcpy(&hit.v, rays.v, sizeof hit.v);
     Mask found = hit.primitive >= 0;
     if (!search->any_hit) hit.shape = GATHER_INT_FIELD(geometry->triangles, owner, hit.primitive, found) >> 1;
     record_hit(search, found, t, hit);
@@ -41,11 +37,13 @@ KILN_STAGE void search_in_library(const Geometry *geometry, const Tree *tree, Se
 KILN_FN void search_in_library(const Geometry *, const Tree *, Search *, Mask) {}
 #endif
 
-KILN_FN void search_triangles(const Tree *tree, Search *search) {
+KILN_FN void search_triangles(const Geometry *geometry, const Tree *tree, Search *search) {
     WalkStack stack;
     Walk walk = start_walk(tree, search, &stack);
+    Vec2 blur = ray_blur(search);
     for (Subtree leaf; next_leaf(&walk, search, &leaf);)
-        for (int32_t i = leaf.first; i < leaf.first + leaf.count; i++) meet_triangle(search, &tree->items[i]);
+        for (int32_t i = leaf.first; i < leaf.first + leaf.count; i++)
+            meet_tile(geometry, search, blur, &tree->items[i]);
 }
 
 /* What a search finds on one instance. */
@@ -58,7 +56,7 @@ KILN_STAGE Search search_instance(const Geometry *geometry, int32_t index, Searc
     if (tree->library_scene)
         search_in_library(geometry, tree, &local, active);
     else
-        search_triangles(tree, &local);
+        search_triangles(geometry, tree, &local);
     return local;
 }
 
@@ -70,13 +68,12 @@ KILN_FN void meet_shape(const Geometry *geometry, const Walk *walk, Search *sear
         meet_analytic(search, item->shape, shape);
         return;
     }
-    Mask close = box_entry(walk, search, &shape->bounds) <= search->length;
-    if (item->triangle == ITEM_IN_LIBRARY) {
+    Mask close = box_entry(walk, &shape->bounds) <= search->length;
+    if (item->triangle[0] == ITEM_IN_LIBRARY) {
         *for_library |= close;
     } else if (any(close)) {
         Search local = search_instance(geometry, item->shape, *search, close);
-        record_hit(search, local.hit.shape >= 0, local.length,
-                   hit_on(item->shape, local.hit.primitive, local.hit.u, local.hit.v));
+        record_hit(search, local.hit.shape >= 0, local.length, hit_on(item->shape, local.hit.primitive));
     }
 }
 
@@ -86,12 +83,13 @@ KILN_FN Search search_scene(const Geometry *geometry, Search search) {
     if (geometry->top.root.count == 0) return search;
     WalkStack stack;
     Walk walk = start_walk(&geometry->top, &search, &stack);
+    Vec2 blur = ray_blur(&search);
     Mask for_library = mask_if(false);
     for (Subtree leaf; next_leaf(&walk, &search, &leaf);)
         for (int32_t i = leaf.first; i < leaf.first + leaf.count; i++) {
             const Item *item = &geometry->top.items[i];
-            if (item->triangle >= 0)
-                meet_triangle(&search, item);
+            if (item->triangle[0] >= 0)
+                meet_tile(geometry, &search, blur, item);
             else
                 meet_shape(geometry, &walk, &search, item, &for_library);
         }
@@ -109,8 +107,6 @@ KILN_STAGE void intersect(const Geometry *geometry, Ray *ray, Mask active, Hit *
     ray->length = pick(active, found.length, ray->length);
     hit->shape = pick_int(active, found.hit.shape, hit->shape);
     hit->primitive = pick_int(active, found.hit.primitive, hit->primitive);
-    hit->u = pick(active, found.hit.u, hit->u);
-    hit->v = pick(active, found.hit.v, hit->v);
 }
 
 /* The lanes in which any surface, a bare boundary too, lies within the ray's length. */

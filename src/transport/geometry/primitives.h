@@ -20,17 +20,15 @@ KILN_FN void record_hit(Search *search, Mask found, Floats t, Hit hit) {
     search->length = pick(found, search->any_hit ? splat(-1) : t, search->length);
     search->hit.shape = pick_int(found, hit.shape, search->hit.shape);
     search->hit.primitive = pick_int(found, hit.primitive, search->hit.primitive);
-    search->hit.u = pick(found, hit.u, search->hit.u);
-    search->hit.v = pick(found, hit.v, search->hit.v);
 }
 
-KILN_FN Hit hit_on(int32_t shape, Ints primitive, Floats u, Floats v) {
-    Hit hit = {splat_int(shape), primitive, u, v};
+KILN_FN Hit hit_on(int32_t shape, Ints primitive) {
+    Hit hit = {splat_int(shape), primitive};
     return hit;
 }
 
 KILN_FN Floats finite_reciprocal(Floats x) {
-    return times_sign(1.0f / maximum(absolute(x), splat(1e-20f)), x);
+    return times_sign(1.0f / maximum(absolute(x), splat(1e-15f)), x);
 }
 
 KILN_FN Vec3 finite_reciprocal3(Vec3 v) {
@@ -43,7 +41,7 @@ KILN_FN void meet_sphere(Search *search, int32_t shape, Vec3 origin, Vec3 direct
     Vec3 closest = along(origin, direction, middle);
     Floats gap = 1.0f - dot(closest, closest), half = safe_root(gap * per_square);
     Floats t = pick(middle > half, middle - half, middle + half);
-    record_hit(search, (gap > 0.0f) & within(search, t), t, hit_on(shape, splat_int(0), splat(0), splat(0)));
+    record_hit(search, (gap > 0.0f) & within(search, t), t, hit_on(shape, splat_int(0)));
 }
 
 KILN_FN void meet_box(Search *search, int32_t shape, Vec3 origin, Vec3 direction) {
@@ -56,8 +54,8 @@ KILN_FN void meet_box(Search *search, int32_t shape, Vec3 origin, Vec3 direction
     Mask x = faces.x == t, y = faces.y == t;
     Ints axis = pick_int(x, splat_int(0), pick_int(y, splat_int(1), splat_int(2)));
     Mask rising = pick(x, inverse.x, pick(y, inverse.y, inverse.z)) > 0.0f;
-    Floats side = zero_unless(rising != (entry > 0.0f), splat(1));
-    record_hit(search, (entry <= exit) & within(search, t), t, hit_on(shape, axis, side, splat(0)));
+    Ints face = 2 * axis + pick_int(rising != (entry > 0.0f), splat_int(1), splat_int(0));
+    record_hit(search, (entry <= exit) & within(search, t), t, hit_on(shape, face));
 }
 
 KILN_FN void meet_flat(Search *search, int32_t index, const Shape *shape, Vec3 origin, Vec3 direction) {
@@ -68,7 +66,7 @@ KILN_FN void meet_flat(Search *search, int32_t index, const Shape *shape, Vec3 o
         found &= maximum(absolute(x - 0.5f), absolute(y - 0.5f)) <= 0.5f + ROUNDING;
     if (form_of(shape) == FORM_DISK)
         found &= (x * x + y * y <= 1.0f) & (x * x + y * y >= shape->inner_radius * shape->inner_radius);
-    record_hit(search, found, t, hit_on(index, splat_int(0), splat(0), splat(0)));
+    record_hit(search, found, t, hit_on(index, splat_int(0)));
 }
 
 KILN_FN void meet_analytic(Search *search, int32_t index, const Shape *shape) {
@@ -80,28 +78,6 @@ KILN_FN void meet_analytic(Search *search, int32_t index, const Shape *shape) {
         meet_box(search, index, origin, direction);
     else
         meet_flat(search, index, shape, origin, direction);
-}
-
-/* On which side of the edge a ray from the origin passes. Swapping the ends negates it exactly, so no ray
- * slips between two triangles that share the edge. */
-KILN_FN Floats edge_side(Vec3 from, Vec3 to, Vec3 direction) {
-    return dot(cross(sub(to, from), add(to, from)), direction);
-}
-
-KILN_FN void meet_triangle(Search *search, const Item *item) {
-    Vec3 a = sub(splat3(item->a), search->origin), normal = splat3(item->normal);
-    Floats t = dot(a, normal) / dot(search->direction, normal);
-    Mask found = within(search, t);
-    if (!any(found)) return;
-    Vec3 b = sub(splat3(item->b), search->origin), c = sub(splat3(item->c), search->origin);
-    Floats u = edge_side(c, a, search->direction), v = edge_side(a, b, search->direction);
-    Floats w = edge_side(b, c, search->direction), sum = u + v + w;
-    Floats slack = 1e-7f * absolute(sum);
-    Floats least = smallest(vec3(u, v, w)), most = largest(vec3(u, v, w));
-    found &= ((least >= -slack) | (most <= slack)) & (sum != 0.0f);
-    if (!any(found)) return;
-    Floats per_sum = 1.0f / sum;
-    record_hit(search, found, t, hit_on(item->shape, splat_int(item->triangle), u * per_sum, v * per_sum));
 }
 
 #endif

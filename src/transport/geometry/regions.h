@@ -54,11 +54,11 @@ KILN_FN Ints glass_around(const Geometry *geometry, const Regions *regions, Ints
     return glass;
 }
 
-/* The index of refraction behind a surface of index `ior`, or of its coat, over that before it. */
-KILN_FN Floats relative_index(const Geometry *geometry, const Regions *regions, Ints shape, Floats ior,
+/* The index of refraction behind a surface of index `ior` and region `own`, or of its coat, over that before
+ * it. */
+KILN_FN Floats relative_index(const Geometry *geometry, const Regions *regions, Ints own, Floats ior,
                               Mask from_behind, Mask active) {
     if (geometry->region_depth == 0 || geometry->pbrt_rules) return ior;
-    Ints own = GATHER_INT_FIELD(geometry->shapes, region, shape, active);
     Mask refracts = has_flag(own, REGION_REFRACTS);
     Ints around = glass_around(geometry, regions, pick_int(refracts & from_behind, own, splat_int(0)));
     Floats outer = GATHER_FIELD(geometry->regions, ior, around >> REGION_SHIFT, active);
@@ -67,18 +67,19 @@ KILN_FN Floats relative_index(const Geometry *geometry, const Regions *regions, 
 
 /* Updates the regions of rays that arrived at a shape and leave it, each on the side given. Returns the lanes
  * that are now in more regions than can be held. */
-KILN_FN Mask pass_surface(const Geometry *geometry, Regions *regions, Ints shape, Ints flags,
+KILN_FN Mask pass_surface(const Geometry *geometry, Regions *regions, Ints shape, const Surface *surface,
                           Mask came_in_front, Mask leaves_in_front, Mask active) {
     if (geometry->region_depth == 0) return mask_if(false);
-    Ints key = GATHER_INT_FIELD(geometry->shapes, region, shape, active);
+    Ints key = surface->region;
     if (geometry->pbrt_rules) {
-        Mask sided = active & has_flag(flags, SHAPE_HAS_SIDES);
+        Mask sided = active & has_flag(surface->flags, SHAPE_HAS_SIDES);
         key = pick_int(leaves_in_front, GATHER_INT_FIELD(geometry->shapes, front_region, shape, sided), key);
         regions->inside[0] = pick_int(sided, key, regions->inside[0]);
         return mask_if(false);
     }
-    leave_region(geometry, regions, key, and_not((key != 0) & leaves_in_front, came_in_front));
-    return enter_region(geometry, regions, key, and_not((key != 0) & came_in_front, leaves_in_front));
+    leave_region(geometry, regions, key, and_not(active & (key != 0) & leaves_in_front, came_in_front));
+    return enter_region(geometry, regions, key,
+                        and_not(active & (key != 0) & came_in_front, leaves_in_front));
 }
 
 /* Takes the shadow rays that hit a bare boundary across it, and returns those lanes. `reach` is the ray's
@@ -93,7 +94,7 @@ KILN_STAGE Mask cross_bare_boundary(const Scene *scene, Ray *ray, Regions *regio
     Surface surface;
     describe_hit(geometry, ray, hit, active, &surface);
     Mask inward = dot(surface.spot.normal, ray->direction) < 0.0f;
-    *fault |= pass_surface(geometry, regions, hit->shape, surface.flags, inward, mask_not(inward), active);
+    *fault |= pass_surface(geometry, regions, hit->shape, &surface, inward, mask_not(inward), active);
     Vec3 origin = leave_spot(&surface.spot, ray->direction);
     Vec3 rest = along(sub(ray->origin, origin), ray->direction, reach);
     Mask ends =
@@ -107,7 +108,7 @@ KILN_STAGE Mask cross_bare_boundary(const Scene *scene, Ray *ray, Regions *regio
 /* How many times a mesh encloses each point: the crossings outward less those inward, along any ray. */
 KILN_STAGE Ints mesh_winding(const Geometry *geometry, int32_t shape, Vec3 point) {
     Ray ray;
-    Hit hit = hit_on(-1, splat_int(0), splat(0), splat(0));
+    Hit hit = hit_on(-1, splat_int(0));
     Ints winding = splat_int(0);
     ray.origin = point;
     ray.direction =

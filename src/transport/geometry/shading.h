@@ -38,15 +38,15 @@ KILN_STAGE Chart analytic_chart(const Shape *shape, const Hit *hit, Vec3 p, bool
                    vec3(splat(1), splat(0), splat(0))};
     if (form_of(shape) == FORM_DISK) chart.uv = vec2(0.5f + 0.5f * p.x, 0.5f + 0.5f * p.y);
     if (form_of(shape) == FORM_BOX) {
-        Mask x = hit->primitive == 0;
-        chart.uv = vec2(pick(x, p.z, p.x), pick(hit->primitive == 1, p.z, p.y));
+        Mask x = hit->primitive >> 1 == 0;
+        chart.uv = vec2(pick(x, p.z, p.x), pick(hit->primitive >> 1 == 1, p.z, p.y));
         chart.tangent = pick3(x, vec3(splat(0), splat(0), splat(1)), chart.tangent);
     }
     return chart;
 }
 
 /* The corners of a triangle without coordinates of its own are (0, 0), (1, 0) and (1, 1). */
-KILN_FN Chart facet_chart(const Geometry *geometry, const Facet *facet, const Hit *hit, Mask has_uvs) {
+KILN_FN Chart facet_chart(const Geometry *geometry, const Facet *facet, Vec2 point, Mask has_uvs) {
     Vec2 at[3] = {vec2(splat(0), splat(0)), vec2(splat(1), splat(0)), vec2(splat(1), splat(1))};
     if (any(has_uvs))
         for (int i = 0; i < 3; i++) {
@@ -56,28 +56,42 @@ KILN_FN Chart facet_chart(const Geometry *geometry, const Facet *facet, const Hi
         }
     Vec2 first = vec2(at[1].x - at[0].x, at[1].y - at[0].y),
          second = vec2(at[2].x - at[0].x, at[2].y - at[0].y);
-    Chart chart = {
-        vec2(at[0].x + hit->u * first.x + hit->v * second.x, at[0].y + hit->u * first.y + hit->v * second.y),
-        sub(scale(facet->first_edge, second.y), scale(facet->second_edge, first.y))};
+    Chart chart = {vec2(at[0].x + point.x * first.x + point.y * second.x,
+                        at[0].y + point.x * first.y + point.y * second.y),
+                   sub(scale(facet->first_edge, second.y), scale(facet->second_edge, first.y))};
     return chart;
 }
 
-KILN_FN Vec3 facet_normal(const Geometry *geometry, const Facet *facet, const Hit *hit, Mask active) {
-    Vec3 normal = scale(gather3(geometry->normals, facet->vertex[0], active), 1.0f - hit->u - hit->v);
-    normal = along(normal, gather3(geometry->normals, facet->vertex[1], active), hit->u);
-    return along(normal, gather3(geometry->normals, facet->vertex[2], active), hit->v);
+KILN_FN Vec3 facet_normal(const Geometry *geometry, const Facet *facet, Vec2 point, Mask active) {
+    Vec3 normal = scale(gather3(geometry->normals, facet->vertex[0], active), 1.0f - point.x - point.y);
+    normal = along(normal, gather3(geometry->normals, facet->vertex[1], active), point.x);
+    return along(normal, gather3(geometry->normals, facet->vertex[2], active), point.y);
+}
+
+/* The points in the spaces of their instances. */
+KILN_FN Vec3 in_mesh_space(const Geometry *geometry, Ints shape, Vec3 point, Mask instanced) {
+    while (any(instanced)) {
+        int32_t index = first_value(shape, instanced);
+        point = pick3(shape == index, transform_point(&geometry->shapes[index].to_local, point), point);
+        instanced = and_not(instanced, shape == index);
+    }
+    return point;
 }
 
 /* In the mesh's own space. */
-KILN_FN void describe_facets(const Geometry *geometry, const Hit *hit, Mask active, Surface *surface) {
+KILN_FN void describe_facets(const Geometry *geometry, const Hit *hit, Vec3 guess, Mask active,
+                             Surface *surface) {
     Facet facet = load_facet(geometry, hit->primitive, active);
-    surface->spot = facet_spot(&facet, hit->u, hit->v);
+    Vec2 point =
+        facet_coordinates(&facet, in_mesh_space(geometry, hit->shape, guess,
+                                                surface->flags >> SHAPE_FORM_SHIFT == FORM_INSTANCE));
+    surface->spot = facet_spot(&facet, point.x, point.y);
     Mask smooth = active & has_flag(surface->flags, SHAPE_HAS_NORMALS);
     Mask textured = active & has_flag(surface->flags, SHAPE_TEXTURED);
-    if (any(smooth)) surface->shading = facet_normal(geometry, &facet, hit, smooth);
+    if (any(smooth)) surface->shading = facet_normal(geometry, &facet, point, smooth);
     if (any(textured))
         set_chart(surface, textured,
-                  facet_chart(geometry, &facet, hit, textured & has_flag(surface->flags, SHAPE_HAS_UVS)));
+                  facet_chart(geometry, &facet, point, textured & has_flag(surface->flags, SHAPE_HAS_UVS)));
 }
 
 /* For the lanes that hit one analytic shape or instance, near `guess`. */
@@ -103,10 +117,17 @@ KILN_FN void describe_shape(const Geometry *geometry, const Shape *shape, const 
 KILN_STAGE void describe_hit(const Geometry *geometry, const Ray *ray, const Hit *hit, Mask active,
                              Surface *surface) {
     Vec3 zero = grey(splat(0)), guess = along(ray->origin, ray->direction, ray->length);
-    Ints flags = GATHER_INT_FIELD(geometry->shapes, flags, hit->shape, active),
-         form = flags >> SHAPE_FORM_SHIFT;
-    Surface result = {{zero, zero, splat(0)}, flags, zero, zero, vec2(splat(0), splat(0))};
-    if (any(form >= FORM_INSTANCE)) describe_facets(geometry, hit, form >= FORM_INSTANCE, &result);
+    Words words = GATHER_WORDS(geometry->shapes, flags, hit->shape, active);
+    Ints flags = int_word(words, 0), form = flags >> SHAPE_FORM_SHIFT;
+    Surface result = {{zero, zero, splat(0)},
+                      flags,
+                      int_word(words, 1),
+                      int_word(words, 2),
+                      int_word(words, 3),
+                      zero,
+                      zero,
+                      vec2(splat(0), splat(0))};
+    if (any(form >= FORM_INSTANCE)) describe_facets(geometry, hit, guess, form >= FORM_INSTANCE, &result);
     for (Mask rest = active & (form != FORM_MESH); any(rest);) {
         int32_t index = first_value(hit->shape, rest);
         Mask same = rest & (hit->shape == index);

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     Spot spot;
-    Ints flags;
+    Ints flags, material, emitter, region; /* as in Shape */
     Vec3 shading; /* the interpolated normal, on either side, with SHAPE_HAS_NORMALS; not of unit length */
     Vec3 tangent; /* along u, with SHAPE_TEXTURED; not of unit length */
     Vec2 uv;
@@ -81,10 +81,11 @@ KILN_FN Spot analytic_spot(const Shape *shape, const Hit *hit, Vec3 guess) {
         spot.position.x = kept_inside(p.x, error.x);
         spot.position.y = kept_inside(p.y, error.y);
         if (form_of(shape) == FORM_QUAD) return spot;
-        Mask x = hit->primitive == 0, y = hit->primitive == 1, z = hit->primitive == 2;
-        Floats outward = 2.0f * hit->u - 1.0f;
-        spot.position = vec3(pick(x, hit->u, spot.position.x), pick(y, hit->u, spot.position.y),
-                             pick(z, hit->u, kept_inside(p.z, error.z)));
+        Ints axis = hit->primitive >> 1;
+        Mask x = axis == 0, y = axis == 1, z = axis == 2;
+        Floats side = to_floats(hit->primitive & 1), outward = 2.0f * side - 1.0f;
+        spot.position = vec3(pick(x, side, spot.position.x), pick(y, side, spot.position.y),
+                             pick(z, side, kept_inside(p.z, error.z)));
         spot.normal = vec3(zero_unless(x, outward), zero_unless(y, outward), zero_unless(z, outward));
     }
     return spot;
@@ -97,20 +98,29 @@ typedef struct {
 } Facet;
 
 KILN_FN Vec3 gather3(const Float3 *table, Ints index, Mask active) {
-    return vec3(GATHER_FIELD(table, x, index, active), GATHER_FIELD(table, y, index, active),
-                GATHER_FIELD(table, z, index, active));
+    return GATHER_FIELD3(table, x, index, active);
 }
 
 KILN_FN Facet load_facet(const Geometry *geometry, Ints triangle, Mask active) {
     Facet facet;
-    facet.vertex[0] = GATHER_INT_FIELD(geometry->triangles, vertex[0], triangle, active);
-    facet.vertex[1] = GATHER_INT_FIELD(geometry->triangles, vertex[1], triangle, active);
-    facet.vertex[2] = GATHER_INT_FIELD(geometry->triangles, vertex[2], triangle, active);
-    facet.clockwise = has_flag(GATHER_INT_FIELD(geometry->triangles, owner, triangle, active), 1);
+    Words words = GATHER_WORDS(geometry->triangles, vertex, triangle, active);
+    facet.vertex[0] = int_word(words, 0), facet.vertex[1] = int_word(words, 1),
+    facet.vertex[2] = int_word(words, 2);
+    facet.clockwise = has_flag(int_word(words, 3), 1);
     facet.corner = gather3(geometry->positions, facet.vertex[0], active);
     facet.first_edge = sub(gather3(geometry->positions, facet.vertex[1], active), facet.corner);
     facet.second_edge = sub(gather3(geometry->positions, facet.vertex[2], active), facet.corner);
     return facet;
+}
+
+/* The barycentric coordinates of the point of the triangle that `guess` stands for. */
+KILN_FN Vec2 facet_coordinates(const Facet *facet, Vec3 guess) {
+    Vec3 normal = cross(facet->first_edge, facet->second_edge);
+    Vec3 turned = scale(cross(normal, sub(guess, facet->corner)), 1.0f / dot(normal, normal));
+    Floats u = positive_part(dot(turned, facet->second_edge)),
+           v = positive_part(-dot(turned, facet->first_edge));
+    Floats shrink = 1.0f / maximum(u + v, splat(1));
+    return vec2(clamp(u * shrink, 0, 1), clamp(v * shrink, 0, 1));
 }
 
 /* The margin allows for the error of the point, and of the normal in a later test against this triangle. */

@@ -6,8 +6,7 @@
 
 typedef struct {
     Ints shape;     /* -1: none */
-    Ints primitive; /* a mesh's triangle, or the axis of a box's face */
-    Floats u, v;    /* a triangle's barycentric coordinates; u is also which of a box's two faces, 0 or 1 */
+    Ints primitive; /* a mesh's triangle, or a box's face: twice its axis, plus 1 for the far one */
 } Hit;
 
 enum { MAX_REGIONS = 8 };
@@ -46,10 +45,11 @@ enum {
     SHAPE_TWO_SIDED = 16,
     SHAPE_HAS_NORMALS = 32,
     SHAPE_HAS_UVS = 64,
-    SHAPE_TEXTURED = 128,  /* its material reads uv or a tangent */
-    SHAPE_HAS_SIDES = 256, /* it names the region on each side, as pbrt does */
-    SHAPE_WINDOW = 512,    /* smooth glass with flat faces */
-    SHAPE_FORM_SHIFT = 10
+    SHAPE_TEXTURED = 128,   /* its material reads uv or a tangent */
+    SHAPE_HAS_SIDES = 256,  /* it names the region on each side, as pbrt does */
+    SHAPE_WINDOW = 512,     /* smooth glass with flat faces */
+    SHAPE_HAS_INDEX = 1024, /* of refraction: glass, or a coat */
+    SHAPE_FORM_SHIFT = 11
 };
 
 typedef struct {
@@ -68,12 +68,18 @@ typedef struct {
     Subtree child[2];
 } TreeNode;
 
-/* What Item.triangle holds for an item that is a whole shape. */
+/* What Item.triangle[0] holds for an item that is a whole shape. */
 enum { ITEM_SHAPE = -1, ITEM_IN_LIBRARY = -2 };
 
+/* A shape, a triangle, or two triangles that make a parallelogram. The rows of `to_tile` take a point to two
+ * coordinates, in which the parallelogram is [-1/2, 1/2]^2 and its first triangle has a sum below 0, and to
+ * its height above the plane. Rounding moves those coordinates by less than (blur[0] |origin|_1 + blur[1]) /
+ * |cos|, for a ray from `origin`. */
 typedef struct {
-    Float3 a, b, c, normal;
-    int32_t shape, triangle;
+    Transform to_tile;
+    float blur[2];
+    float largest_sum; /* 0 for one triangle, 1 for two */
+    int32_t shape, triangle[2];
 } Item;
 
 typedef struct {
@@ -85,10 +91,9 @@ typedef struct {
 
 enum { MAX_LANES = 16 };
 
-/* Rays for a library to trace. A hit shortens `length` and sets the members after it. */
+/* Rays for a library to trace. A hit shortens `length` and sets `triangle`. */
 typedef struct {
     float origin[3][MAX_LANES], direction[3][MAX_LANES], length[MAX_LANES];
-    float u[MAX_LANES], v[MAX_LANES];
     int32_t triangle[MAX_LANES];
 } LibraryRays;
 
@@ -102,12 +107,13 @@ typedef struct {
 
 typedef struct {
     Transform to_local, to_world; /* as in ShapeSpec; to_local defines the surface */
-    int32_t flags;                /* and the form, shifted */
+    /* These four are read at once. */
+    int32_t flags; /* and the form, shifted */
     int32_t material;
-    Bounds bounds; /* of all but a plane */
-    Float3 emission;
     int32_t emitter;              /* its node in the tree of lights, or 0 */
     int32_t region, front_region; /* keys: behind the surface and, with SHAPE_HAS_SIDES, before it */
+    Float3 emission;
+    Bounds bounds; /* of all but a plane */
     int32_t first_triangle, triangle_count;
     int32_t tree; /* of an instance */
     float inner_radius;

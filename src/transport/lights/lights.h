@@ -54,9 +54,9 @@ KILN_FN Rgb distant_radiance(const Lights *lights, Vec3 direction, Floats light_
 }
 
 KILN_FN Floats node_importance(const Lights *lights, Ints node, Vec3 from, Mask active) {
-    Vec3 offset = sub(GATHER_FIELD3(lights->nodes, centre, node, active), from);
-    return GATHER_FIELD(lights->nodes, power, node, active) /
-           maximum(dot(offset, offset), GATHER_FIELD(lights->nodes, squared_radius, node, active));
+    Words ball = GATHER_WORDS(lights->nodes, centre, node, active);
+    Vec3 offset = sub(vec3_of_words(ball, 0), from);
+    return GATHER_FIELD(lights->nodes, power, node, active) / maximum(dot(offset, offset), ball.word[3]);
 }
 
 /* The chance of going from a node to its first child. The limits are for a bright light that is hidden. */
@@ -119,12 +119,12 @@ KILN_STAGE LightSample sample_local_light(const Scene *scene, Vec3 from, Vec2 u,
     return sample;
 }
 
-/* The density with which sample_local_light gives the point of `shape` at `distance`. */
-KILN_STAGE Floats local_light_pdf(const Scene *scene, Ints shape, Vec3 normal, Vec3 from, Vec3 direction,
+/* The density with which sample_local_light gives the point of the surface at `distance`. */
+KILN_STAGE Floats local_light_pdf(const Scene *scene, const Surface *surface, Vec3 from, Vec3 direction,
                                   Floats distance, Mask active) {
     const Lights *lights = &scene->lights;
-    Ints nodes = GATHER_INT_FIELD(scene->geometry.shapes, emitter, shape, active);
-    Floats pdf = splat(0), cosine = dot(normal, direction);
+    Ints nodes = pick_int(active, surface->emitter, splat_int(0));
+    Floats pdf = splat(0), cosine = dot(surface->spot.normal, direction);
     for (Mask rest = nodes > 0; any(rest);) {
         int32_t node = first_value(nodes, rest);
         const Emitter *emitter = &lights->emitters[node - lights->local_count];

@@ -36,8 +36,9 @@ KILN_FN Bsdf material_load(const Materials *materials, Ints index, Vec2 uv, Floa
     Bsdf bsdf;
     bsdf.tables = materials;
     bsdf.index = index;
-    bsdf.model = MATERIAL_INT_FIELD(&bsdf, model, active);
-    bsdf.albedo = MATERIAL_FIELD3(&bsdf, albedo, active);
+    Words first = GATHER_WORDS(materials->items, model, index, active);
+    bsdf.model = int_word(first, 0);
+    bsdf.albedo = vec3_of_words(first, 1);
     bsdf.alpha = vec2(splat(0), splat(0));
     bsdf.eta = eta;
     bsdf.metal_eta = bsdf.metal_k_squared = grey(splat(1));

@@ -24,9 +24,7 @@ KILN_FN Ints texel_inside(const Texture *texture, Ints at, int32_t size) {
 KILN_FN Rgb texel(const Texture *texture, Ints column, Ints row, Mask active) {
     Ints x = texel_inside(texture, column, texture->width), y = texel_inside(texture, row, texture->height);
     if (texture->edge == EDGE_BLACK) active &= (x == column) & (y == row);
-    Ints at = 3 * (y * texture->width + x);
-    return vec3(gather(texture->texels, at, active), gather(texture->texels + 1, at, active),
-                gather(texture->texels + 2, at, active));
+    return vec3_of_words(gather_words(texture->texels, 3 * (y * texture->width + x), active), 0);
 }
 
 KILN_FN Rgb image_colour(const Texture *texture, Vec2 st, Mask active) {

@@ -39,8 +39,9 @@ typedef struct {
 } LossCurve;
 
 typedef struct {
-    int32_t model, texture;
-    Float3 albedo;          /* a metal's reflectance at normal incidence */
+    int32_t model;
+    Float3 albedo; /* read with the model; a metal's reflectance at normal incidence */
+    int32_t texture;
     float alpha_u, alpha_v; /* both 0 if smooth */
     float ior;
     int32_t has_eta_k;

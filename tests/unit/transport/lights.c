@@ -27,9 +27,8 @@ static Density meet_local(const void *subject, Vec3 direction, Random *random) {
     Surface surface;
     describe_hit(&scene->geometry, &ray, &hit, true, &surface);
     if (dot(surface.spot.normal, direction) > 0 && !(surface.flags & SHAPE_TWO_SIDED)) return (Density){0, 0};
-    return (Density){
-        scene->geometry.shapes[hit.shape].emission.x,
-        local_light_pdf(scene, hit.shape, surface.spot.normal, ray.origin, direction, ray.length, true)};
+    return (Density){scene->geometry.shapes[hit.shape].emission.x,
+                     local_light_pdf(scene, &surface, ray.origin, direction, ray.length, true)};
 }
 
 static void assert_local(Stage *stage, ShapeSpec *shapes, size_t count, const char *name) {

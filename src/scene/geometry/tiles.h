@@ -1,0 +1,12 @@
+/* Makes triangles into the items of transport/geometry/tiles.h. */
+#ifndef KILN_SCENE_GEOMETRY_TILES_H
+#define KILN_SCENE_GEOMETRY_TILES_H
+
+#include "scene/geometry/bounds.h"
+
+/* Whether the triangle and the next do, to within rounding. */
+bool makes_parallelogram(const Geometry *geometry, int32_t triangle);
+/* Sets all but the item's shape. The triangle must have an area. */
+Item tile_for(const Geometry *geometry, int32_t triangle, bool with_next);
+
+#endif
