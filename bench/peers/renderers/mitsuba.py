@@ -77,6 +77,15 @@ def _emitter(radiance: Triple) -> Plugin:
     return {} if radiance == BLACK else {"emitter": {"type": "area", "radiance": _rgb(radiance)}}
 
 
+def _homogeneous(sigma_t: Triple) -> Plugin:
+    scale = max(sigma_t)  # it takes no colour above 1
+    return {
+        "type": "homogeneous",
+        "sigma_t": _rgb(triple(np.divide(sigma_t, scale))),
+        "scale": scale,
+    }
+
+
 def _mesh(mesh: Mesh, path: Path) -> Plugin:
     shape = {
         "type": "ply",
@@ -84,7 +93,7 @@ def _mesh(mesh: Mesh, path: Path) -> Plugin:
         "face_normals": mesh.normals is None,
     }
     media = {
-        side: {"type": "homogeneous", "sigma_t": _rgb(sigma), "albedo": 0.0}
+        side: _homogeneous(sigma) | {"albedo": 0.0}
         for side, sigma in zip(("interior", "exterior"), mesh.absorption, strict=True)
         if sigma
     }
@@ -94,7 +103,7 @@ def _mesh(mesh: Mesh, path: Path) -> Plugin:
 def _volume(volume: Volume) -> Plugin:
     size = np.subtract(volume.high, volume.low)
     box = Transform().translate(volume.low).scale(size.tolist())
-    medium: Plugin = {"type": "homogeneous", "sigma_t": _rgb(volume.sigma_t)}
+    medium = _homogeneous(volume.sigma_t)
     if volume.grid:
         values = np.load(volume.grid.dense)[..., None]
         scale = max(volume.sigma_t)
@@ -185,7 +194,7 @@ class Renderer:
             {"type": "scene"} | {f"part{i}": part for i, part in enumerate(parts)}
         )
         self.loading = time.process_time() - start
-        self.camera, self.sampler = scene.camera, "independent" if scene.volume else "ldsampler"
+        self.camera, self.sampler = scene.camera, "independent" if scene.volume else "multijitter"
 
     def _timed(self, sensor: Any, spp: int, seed: int) -> tuple[Array, float]:
         start = time.process_time()
