@@ -3,19 +3,12 @@
 #define KILN_TRANSPORT_SURFACE_EVENT_H
 
 #include "transport/lights/lights.h"
-#include "transport/surface_vertex.h"
+#include "transport/survival.h"
 #include "transport/window.h"
 
 enum { PAIR_DIRECTION, PAIR_LIGHT, PAIR_LOBE_AND_ROULETTE, PAIRS_PER_BOUNCE };
 enum { SOBOL_BOUNCES = 8 };
 enum { STREAM_DISTANT = 0x5d15, STREAM_LOCAL = 0x510c };
-
-/* Roulette raises a path's weight to this. */
-#define ROULETTE_WEIGHT 0.35f
-/* Smooth surfaces can trap a path for ever at no loss. From this many bounces on, it faces roulette at each
- * power of two. */
-enum { LONG_SMOOTH_CHAIN = 4096 };
-#define CHAIN_SURVIVAL 0.0625f
 
 KILN_FN Vec2 bounce_numbers(Path *path, int32_t pair, Mask active) {
     Vec2 u = sobol_pair(path->sobol, PAIR_FIRST_BOUNCE + pair + PAIRS_PER_BOUNCE * path->surface_bounces);
@@ -98,18 +91,6 @@ KILN_FN Mask connect_to_lights(const Scene *scene, Path *path, const Arrival *ar
     return fault;
 }
 
-/* Refraction only concentrates light, and a smooth surface never raises a weight that came low: the path may
- * be aimed at the sun. A long chain among emitters is spared, as it may have no finite answer and must be
- * seen not to end. */
-KILN_FN Floats survival_chance(const Path *path, const Bounce *bounce, Ints flags) {
-    Floats chance = largest(mul(path->ray.weight, bounce->weight)) * (1 / ROULETTE_WEIGHT);
-    Floats kept = pick(bounce->transmitted, splat(1), chance * ROULETTE_WEIGHT / largest(path->ray.weight));
-    chance = minimum(pick(bounce->smooth & (chance > 0.0f), maximum(kept, chance), chance), splat(1));
-    Ints count = path->surface_bounces;
-    Mask due = bounce->smooth & (count >= LONG_SMOOTH_CHAIN) & ((count & (count - 1)) == 0);
-    return pick(and_not(due, has_flag(flags, SHAPE_EMITS)), CHAIN_SURVIVAL * chance, chance);
-}
-
 /* Turns the path, and returns the lanes that survive. */
 KILN_FN Mask bounce_path(const Scene *scene, Path *path, const Arrival *arrival, Mask active) {
     Ray *ray = &path->ray;
@@ -126,9 +107,10 @@ KILN_FN Mask bounce_path(const Scene *scene, Path *path, const Arrival *arrival,
     Ints step = pick_int(active, splat_int(1), splat_int(0));
     ray->bounces += step;
     path->surface_bounces += step;
-    Floats survival = survival_chance(path, &bounce, arrival->surface.flags);
-    /* A pixel's error is judged against its own brightness, so a dark first surface is no reason to stop. */
-    survival = pick((aimed | (ray->bounces == 1)) & (survival > 0.0f), splat(1), survival);
+    Floats survival = survival_chance(ray, &bounce, aimed);
+    Mask lingering = active & (path->surface_bounces >= LINGERING_BOUNCES);
+    if (any(lingering))
+        survival *= lingering_chance(scene, path, &arrival->surface, &arrival->vertex.spot, lingering);
     ray->weight = pick3(active, scale(mul(ray->weight, bounce.weight), 1.0f / survival), ray->weight);
     ray->direction = pick3(active, bounce.in, ray->direction);
     path->light_odds =
@@ -157,12 +139,13 @@ KILN_STAGE Mask surface_event(const Scene *scene, Path *path, Mask active, Rgb *
     Mask scatters = and_not(active, going) & (ray->bounces < scene->max_bounces);
     path->behind += zero_unless(going, ray->length);
     if (any(scatters)) {
-        arrival.vertex = surface_vertex(scene, path, surface, arrival.in_front, scatters);
+        set_up_vertex(scene, path, surface, arrival.in_front, scatters, &arrival.vertex);
         *fault = connect_to_lights(scene, path, &arrival, scatters & material_connects(&arrival.vertex.bsdf),
                                    distant, local);
         going |= bounce_path(scene, path, &arrival, scatters);
     }
     ray->origin = pick3(going, leave_spot(&surface->spot, ray->direction), ray->origin);
+    going = and_not(going, is_spent(scene, ray, going));
     *fault |= leave_toward(scene, path, &arrival, ray->direction, &path->regions, going);
     return going;
 }

@@ -56,27 +56,25 @@ KILN_FN Floats vertex_eta(const Scene *scene, const Path *path, const Surface *s
     return pick(active, pick(has_flag(surface->flags, SHAPE_GLASS) & from_behind, 1.0f / eta, eta), splat(1));
 }
 
-KILN_FN SurfaceVertex surface_vertex(const Scene *scene, Path *path, const Surface *surface, Mask in_front,
-                                     Mask active) {
+KILN_FN void set_up_vertex(const Scene *scene, Path *path, const Surface *surface, Mask in_front, Mask active,
+                           SurfaceVertex *vertex) {
     const Geometry *geometry = &scene->geometry;
-    SurfaceVertex vertex;
     Vec3 out = negate(path->ray.direction);
-    vertex.spot = surface->spot;
-    vertex.spot.normal = negate_where(mask_not(in_front), surface->spot.normal);
-    Vec3 normal = vertex.spot.normal;
+    vertex->spot = surface->spot;
+    vertex->spot.normal = negate_where(mask_not(in_front), surface->spot.normal);
+    Vec3 normal = vertex->spot.normal;
     Mask smooth = active & has_flag(surface->flags, SHAPE_HAS_NORMALS), from_behind = mask_not(in_front);
     if (any(smooth)) normal = material_normal(surface, normal, out, smooth, geometry->pbrt_rules);
     if (geometry->pbrt_rules) from_behind = dot(normal, surface->spot.normal) < 0.0f;
-    vertex.folds = smooth & mask_if(!geometry->pbrt_rules);
-    normal = loosened(normal, vertex.spot.normal, &path->ray.random,
-                      vertex.folds & (path->surface_bounces >= LOOSE_NORMAL_BOUNCES));
-    vertex.frame =
+    vertex->folds = smooth & mask_if(!geometry->pbrt_rules);
+    normal = loosened(normal, vertex->spot.normal, &path->ray.random,
+                      vertex->folds & (path->surface_bounces >= LOOSE_NORMAL_BOUNCES));
+    vertex->frame =
         scene->materials.anisotropic ? frame_along(normal, surface->tangent) : frame_around(normal);
-    vertex.out = to_frame(&vertex.frame, out);
-    vertex.out.z = maximum(vertex.out.z, splat(1e-6f));
+    vertex->out = to_frame(&vertex->frame, out);
+    vertex->out.z = maximum(vertex->out.z, splat(1e-6f));
     Floats eta = vertex_eta(scene, path, surface, from_behind, active);
-    vertex.bsdf = material_load(&scene->materials, surface->material, surface->uv, eta, active);
-    return vertex;
+    vertex->bsdf = material_load(&scene->materials, surface->material, surface->uv, eta, active);
 }
 
 KILN_FN Vec3 folded(const SurfaceVertex *vertex, Vec3 direction) {

@@ -272,6 +272,21 @@ def test_a_path_trapped_in_glass_ends(kiln):
     )
 
 
+def test_a_path_shut_in_the_dark_ends(kiln):
+    """Rounding can let a path into a white solid, and that must not fail the job."""
+    lamp = {"type": "point", "position": [0, 5, 0], "intensity": 1}
+    scene = job(
+        [{"type": "sphere", "material": WHITE}], [SKY, lamp], eye=(0, 0, 0.5), spp=1, passes=2
+    )
+    assert kiln.render(scene).mean.max() == 0
+
+
+def test_a_point_of_light_in_a_white_room_has_no_answer(kiln):
+    lamp = {"type": "point", "position": [0, 0.5, 0], "intensity": 1}
+    scene = job([{"type": "sphere", "material": WHITE}], [lamp], eye=(0, 0, 0.5), spp=1)
+    assert "trapped" in kiln.run("render", kiln.write_job(scene), status=2).stderr
+
+
 SHEET = box([-1e3, 1, -1e3], [1e3, 1.01, 1e3], material=GLASS)
 NOON = {"type": "sun", "toward": [0, 1, 0], "irradiance": 1}
 

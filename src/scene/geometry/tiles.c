@@ -48,6 +48,15 @@ bool makes_parallelogram(const Geometry *geometry, int32_t triangle) {
     return fabs(off.x) + fabs(off.y) <= LARGEST_SKEW && fabs(off.z) <= 0.3 * margin;
 }
 
+bool is_exact_parallelogram(const Geometry *geometry, int32_t triangle, Float3 corners[3]) {
+    if (!makes_parallelogram(geometry, triangle)) return false;
+    int corner = unshared_corner(geometry, triangle, triangle + 1);
+    for (int i = 0; i < 3; i++) corners[i] = corner_of(geometry, triangle, corner + i);
+    Triple off = misfit(geometry, triangle, to_tile(geometry, triangle, corner));
+    return fabs(off.x) + fabs(off.y) <= 8 * ROUNDING &&
+           triple_dot(triangle_cross(geometry, triangle), triangle_cross(geometry, triangle + 1)) > 0;
+}
+
 Item tile_for(const Geometry *geometry, int32_t triangle, bool with_next) {
     Affine map =
         to_tile(geometry, triangle, with_next ? unshared_corner(geometry, triangle, triangle + 1) : 0);

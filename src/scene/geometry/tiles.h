@@ -6,6 +6,9 @@
 
 /* Whether the triangle and the next do, to within rounding. */
 bool makes_parallelogram(const Geometry *geometry, int32_t triangle);
+/* Whether they do so exactly, and are wound alike. If so, gives the first triangle's corners, its own one
+ * first. */
+bool is_exact_parallelogram(const Geometry *geometry, int32_t triangle, Float3 corners[3]);
 /* Sets all but the item's shape. The triangle must have an area. */
 Item tile_for(const Geometry *geometry, int32_t triangle, bool with_next);
 

@@ -1,5 +1,5 @@
 /* Points and emitting shapes, and the tree that chooses among them. */
-#include "scene/geometry/bounds.h"
+#include "scene/geometry/tiles.h"
 #include "scene/lights/builder.h"
 
 #include <stdlib.h>
@@ -63,7 +63,22 @@ static double shape_area(const Geometry *geometry, const Shape *shape) {
     }
 }
 
+/* The usual lamp is quicker to sample whole, and its samples stay better spread. */
+static bool fill_parallelogram(const Geometry *geometry, const Shape *shape, Emitter *emitter) {
+    const Triangle *pair = &geometry->triangles[shape->first_triangle];
+    if (shape->triangle_count != 2 || pair[0].owner != pair[1].owner) return false;
+    Float3 corners[3];
+    if (!is_exact_parallelogram(geometry, shape->first_triangle, corners)) return false;
+    emitter->corner = corners[0];
+    for (int side = 0; side < 2; side++)
+        emitter->sides[side ^ (pair->owner & 1)] =
+            narrow_triple(triple_sub(widen_float3(corners[side + 1]), widen_float3(corners[0])));
+    emitter->area[0] = (float)mesh_area(geometry, shape, NULL);
+    return true;
+}
+
 static bool fill_mesh_emitter(LightTreeBuilder *builder, const Shape *shape, Emitter *emitter) {
+    if (fill_parallelogram(builder->geometry, shape, emitter)) return true;
     double *areas = calloc((size_t)shape->triangle_count, sizeof *areas);
     if (!areas)
         return fail(builder->error, KILN_RUN_FAILED, "out of memory while preparing an emitting mesh");
@@ -148,10 +163,22 @@ static int32_t list_lights(const LightTreeBuilder *builder, LocalLight *lights) 
     return count;
 }
 
+static void bound_lights(const Geometry *geometry, Lights *lights) {
+    lights->are_bounded =
+        lights->sun_count + lights->map_count == 0 && brightness(widen_float3(lights->constant_sky)) == 0;
+    lights->bounds = no_bounds();
+    for (const Shape *shape = geometry->shapes; shape < geometry->shapes + geometry->shape_count; shape++) {
+        if (!(shape->flags & SHAPE_EMITS)) continue;
+        bounds_add(&lights->bounds, shape->bounds);
+        lights->are_bounded &= shape_form(shape) != FORM_PLANE;
+    }
+}
+
 bool build_local_lights(const Description *description, Tables *tables, Scene *scene, KilnError *error) {
     LightTreeBuilder builder = {description, tables, &scene->geometry, .error = error};
     LocalLight *lights = calloc(description->light_count + description->shape_count + 1, sizeof *lights);
     if (!lights) return fail(error, KILN_RUN_FAILED, "out of memory while listing the lights");
+    bound_lights(&scene->geometry, &scene->lights);
     scene->lights.local_count = builder.count = list_lights(&builder, lights);
     size_t count = (size_t)builder.count;
     builder.nodes = tables_add(tables, &scene->lights.nodes, 2 * count, sizeof(LightNode), error);

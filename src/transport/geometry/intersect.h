@@ -68,7 +68,7 @@ KILN_FN void meet_shape(const Geometry *geometry, const Walk *walk, Search *sear
         meet_analytic(search, item->shape, shape);
         return;
     }
-    Mask close = box_entry(walk, &shape->bounds) <= search->length;
+    Mask close = box_entry(&walk->test, &shape->bounds) <= search->length;
     if (item->triangle[0] == ITEM_IN_LIBRARY) {
         *for_library |= close;
     } else if (any(close)) {

@@ -10,23 +10,27 @@ typedef struct {
     Subtree pending[MAX_TREE_DEPTH];
 } WalkStack;
 
+/* Rays, made ready to meet boxes. */
 typedef struct {
-    const TreeNode *nodes;
     Vec3 inverse;
     Vec3 low_shift, high_shift; /* -origin x inverse, with the origin moved by its rounding error each way */
+} BoxTest;
+
+typedef struct {
+    const TreeNode *nodes;
+    BoxTest test;
     WalkStack *stack;
     int depth;
 } Walk;
 
+KILN_FN BoxTest box_test(Vec3 origin, Vec3 direction) {
+    Vec3 inverse = finite_reciprocal3(direction), error = scale(absolute3(origin), splat(ROUNDING));
+    BoxTest test = {inverse, negate(mul(add(origin, error), inverse)), mul(sub(error, origin), inverse)};
+    return test;
+}
+
 KILN_FN Walk start_walk(const Tree *tree, const Search *search, WalkStack *stack) {
-    Vec3 inverse = finite_reciprocal3(search->direction),
-         error = scale(absolute3(search->origin), splat(ROUNDING));
-    Walk walk = {tree->nodes,
-                 inverse,
-                 negate(mul(add(search->origin, error), inverse)),
-                 mul(sub(error, search->origin), inverse),
-                 stack,
-                 1};
+    Walk walk = {tree->nodes, box_test(search->origin, search->direction), stack, 1};
     stack->entry[0] = splat(0);
     stack->pending[0] = tree->root;
     return walk;
@@ -34,10 +38,10 @@ KILN_FN Walk start_walk(const Tree *tree, const Search *search, WalkStack *stack
 
 KILN_FN Vec3 splat_corner(const float *at) { return vec3(splat(at[0]), splat(at[1]), splat(at[2])); }
 
-/* Errs on the side of entering. */
-KILN_FN Floats box_entry(const Walk *walk, const Bounds *bounds) {
-    Vec3 a = add(mul(splat_corner(bounds->low), walk->inverse), walk->low_shift);
-    Vec3 b = add(mul(splat_corner(bounds->high), walk->inverse), walk->high_shift);
+/* Beyond FAR for a miss. Errs on the side of entering. */
+KILN_FN Floats box_entry(const BoxTest *test, const Bounds *bounds) {
+    Vec3 a = add(mul(splat_corner(bounds->low), test->inverse), test->low_shift);
+    Vec3 b = add(mul(splat_corner(bounds->high), test->inverse), test->high_shift);
     Floats entry = positive_part(largest(vec3(minimum(a.x, b.x), minimum(a.y, b.y), minimum(a.z, b.z))));
     Floats exit = smallest(vec3(maximum(a.x, b.x), maximum(a.y, b.y), maximum(a.z, b.z)));
     return pick(entry <= exit, entry, splat(2 * FAR));
@@ -47,8 +51,8 @@ KILN_FN Floats box_entry(const Walk *walk, const Bounds *bounds) {
 KILN_FN bool descend(Walk *walk, const Search *search, Subtree *at) {
     while (at->count == BRANCH) {
         const TreeNode *node = &walk->nodes[at->first];
-        Floats first = box_entry(walk, &node->bounds[0]);
-        Floats second = box_entry(walk, &node->bounds[1]);
+        Floats first = box_entry(&walk->test, &node->bounds[0]);
+        Floats second = box_entry(&walk->test, &node->bounds[1]);
         Mask in_first = first <= search->length, in_second = second <= search->length;
         if (!any(in_first | in_second)) return false;
         bool second_is_next = !any(in_first);

@@ -110,6 +110,14 @@ KILN_FN Spot flat_spot(const Shape *shape, Vec2 u) {
 
 KILN_FN Spot mesh_spot(const Geometry *geometry, const Shape *shape, const Emitter *emitter, Vec2 u,
                        Mask active) {
+    if (emitter->triangles.count == 0) {
+        Facet whole = {{splat_int(0), splat_int(0), splat_int(0)},
+                       splat3(emitter->corner),
+                       splat3(emitter->sides[0]),
+                       splat3(emitter->sides[1]),
+                       mask_if(false)};
+        return facet_spot(&whole, u.x, u.y);
+    }
     Choice triangle = choose(&emitter->triangles, splat_int(0), u.y, active);
     Facet facet = load_facet(geometry, triangle.index + shape->first_triangle, active);
     Floats root = square_root(u.x);

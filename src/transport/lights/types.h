@@ -2,7 +2,7 @@
 #ifndef KILN_TRANSPORT_LIGHTS_TYPES_H
 #define KILN_TRANSPORT_LIGHTS_TYPES_H
 
-#include "base/vec3.h"
+#include "transport/geometry/types.h"
 
 typedef struct {
     Vec3 direction;
@@ -48,7 +48,8 @@ typedef struct {
     Float3 intensity; /* of a point */
     float
         area[3]; /* of a flat shape or mesh; of a box, its face across each axis; of a sphere, det to_world */
-    Choices triangles;
+    Choices triangles; /* of a mesh, unless it is the parallelogram below */
+    Float3 corner, sides[2];
 } Emitter;
 
 typedef struct {
@@ -63,6 +64,8 @@ typedef struct {
     int32_t sun_count, map_count;
     Choices distant; /* the suns, then the maps */
 
+    int32_t are_bounded; /* all the light that a path can meet comes from within `bounds` */
+    Bounds bounds;
     const LightNode *nodes;
     const Emitter *emitters;
 } Lights;

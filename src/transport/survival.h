@@ -1,0 +1,58 @@
+/* When a path ends at a surface. */
+#ifndef KILN_TRANSPORT_SURVIVAL_H
+#define KILN_TRANSPORT_SURVIVAL_H
+
+#include "transport/lights/lights.h"
+#include "transport/surface_vertex.h"
+
+/* Roulette raises a path's weight to this. */
+#define ROULETTE_WEIGHT 0.35f
+
+/* A pixel's error is judged against its own brightness, so a dark first surface is no reason to stop.
+ * Refraction only concentrates light. And a smooth surface never raises a weight that came low, since the
+ * path may have been aimed at the sun. */
+KILN_FN Floats survival_chance(const Ray *ray, const Bounce *bounce, Mask aimed) {
+    Floats weight = largest(mul(ray->weight, bounce->weight));
+    Floats target =
+        pick(bounce->smooth, minimum(largest(ray->weight), splat(ROULETTE_WEIGHT)), splat(ROULETTE_WEIGHT));
+    Mask spared = aimed | (ray->bounces == 1) | (bounce->smooth & bounce->transmitted);
+    return zero_unless(weight > 0.0f, pick(spared, splat(1), minimum(weight / target, splat(1))));
+}
+
+enum { LINGERING_BOUNCES = 4096 };
+
+/* A path can be shut in at no loss: by total reflection, or because rounding let it into a white solid. In
+ * the dark it brings nothing, and faces roulette each time its bounces double. Where it has seen a lamp, the
+ * light may be infinite, so it is spared and marked, for the caller to judge. */
+KILN_STAGE Floats lingering_chance(const Scene *scene, Path *path, const Surface *surface, const Spot *spot,
+                                   Mask active) {
+    Ints count = path->surface_bounces;
+    Mask looks = and_not(active & (count < 2 * LINGERING_BOUNCES), path->lit);
+    Mask in_front = dot(spot->normal, surface->spot.normal) > 0.0f;
+    path->lit |= active & has_flag(surface->flags, SHAPE_EMITS) &
+                 (in_front | has_flag(surface->flags, SHAPE_TWO_SIDED));
+    if (scene->lights.local_count && any(looks)) {
+        Ray ray;
+        Hit hit = hit_on(-1, splat_int(0));
+        ray.origin = along(spot->position, spot->normal, spot->margin);
+        LightSample light = sample_local_light(scene, ray.origin, uniform2(&path->ray.random), looks);
+        ray.direction = light.direction, ray.length = light.distance;
+        looks &= (largest(light.weight) > 0.0f) & (dot(light.direction, spot->normal) > 0.0f);
+        intersect(&scene->geometry, &ray, looks, &hit);
+        Ints flags = GATHER_INT_FIELD(scene->geometry.shapes, flags, hit.shape, hit.shape >= 0);
+        path->lit |= looks & ((hit.shape < 0) | has_flag(flags, SHAPE_BARE));
+    }
+    Mask due = active & (count > LINGERING_BOUNCES) & ((count & (count - 1)) == 0);
+    return pick(and_not(due, path->lit), splat(0.25f), splat(1));
+}
+
+/* The paths that can scatter no more, and whose last flight can meet no light. */
+KILN_FN Mask is_spent(const Scene *scene, const Ray *ray, Mask active) {
+    active &= ray->bounces >= scene->max_bounces;
+    if (!scene->lights.are_bounded || scene->media.node_count || scene->geometry.region_depth || !any(active))
+        return mask_if(false);
+    BoxTest test = box_test(ray->origin, ray->direction);
+    return active & (box_entry(&test, &scene->lights.bounds) > FAR);
+}
+
+#endif
