@@ -90,6 +90,15 @@ def test_the_stated_sensitivity_is_honest(render, reference):
     assert caught(0.25) <= 3
 
 
+def test_a_clear_sky_does_not_flatter_the_sensitivity(render):
+    def mostly_clear(random, shape):
+        return np.where(np.arange(64)[:, None] < 16, synthetic.normal(random, shape), 1)
+
+    pair = (render(f"{seed}.h5", seed=seed, noise=mostly_clear) for seed in (1, 2))
+    comparison = kiln.compare(*pair)
+    assert comparison.detectable_in_region > 4 * 0.1 * np.sqrt(2 / 32) / comparison.region_size
+
+
 def test_a_tolerance_accepts_a_known_bias(render, reference, analyze):
     other = render(truth=1.005 * scene())
     analyze("compare", reference, other, status=1)

@@ -54,6 +54,7 @@ def test_a_bounce_limit_loses_the_predicted_light(kiln, reference):
     comparison = analysis.compare(reference.path, limited.path)
     lost = 1 - analysis.bounces(reference.path).share[12]
     assert not comparison.consistent
+    assert abs(int(re.search(r"about (\d+) bounces", str(comparison))[1]) - 12) <= 1
     assert comparison.difference == pytest.approx(-lost, abs=4 * comparison.difference_stderr)
 
 

@@ -5,7 +5,7 @@ import random
 import resource
 import signal
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -104,7 +104,9 @@ def test_a_full_disk_is_an_error_and_spares_the_last_checkpoint(kiln, ranks, kee
         wait_for_passes(process, output, 2)
         writer = pid_of_rank(process, 0) if ranks else process.pid
         resource.prlimit(writer, resource.RLIMIT_FSIZE, (20_000, 20_000))
-        assert_fails_and_can_resume(kiln, process, output, "File too large", keep_passes=keep_passes)
+        assert_fails_and_can_resume(
+            kiln, process, output, "File too large", keep_passes=keep_passes
+        )
 
 
 @pytest.mark.parametrize("ranks", [None, 2])
@@ -139,18 +141,20 @@ def test_a_truncated_result_is_refused_and_left_alone(kiln, whole, share):
 
 
 def test_a_flipped_bit_is_refused_or_changes_nothing(kiln, whole):
-    """A few bytes of a file are padding, which no checksum covers."""
+    """A few bytes are padding, or indexes that kiln does not use and h5py checks for itself."""
     content, dice = whole.path.read_bytes(), random.Random(0)
     path, refused = kiln.folder / "flipped.h5", 0
-    flips = 8 * KILLS
+    flips, summary = 8 * KILLS, kiln.run("info", whole.path, "--json").stdout
     for offset in dice.sample(range(len(content)), flips):
         damaged = bytearray(content)
         damaged[offset] ^= 1 << dice.randrange(8)
         path.write_bytes(damaged)
-        outcome = kiln.run("info", path, status=None)
+        outcome = kiln.run("info", path, "--json", status=None)
         if outcome.returncode == 0:
-            read = Result(path)
-            np.testing.assert_equal((read.attrs, read.datasets), (whole.attrs, whole.datasets))
+            assert outcome.stdout == summary
+            with suppress(OSError, RuntimeError):
+                read = Result(path)
+                np.testing.assert_equal((read.attrs, read.datasets), (whole.attrs, whole.datasets))
         else:
             (line,) = outcome.stderr.splitlines()
             assert (outcome.returncode, "flipped.h5" in line) == (2, True), offset

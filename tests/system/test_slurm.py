@@ -33,7 +33,8 @@ def cluster_environment():
     with subprocess.Popen(command, **pipes) as keeper:
         listing = b""
         while not listing.endswith(b"\0\0"):
-            assert (part := keeper.stdout.read1()), "the cluster did not start"
+            part = keeper.stdout.read1()
+            assert part, "the cluster did not start"
             listing += part
         pairs = (os.fsdecode(entry).split("=", 1) for entry in listing.split(b"\0") if entry)
         yield dict(pairs) | {"KILN": str(PROGRAM), "OMPI_MCA_mpi_yield_when_idle": "1"}

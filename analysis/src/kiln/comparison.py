@@ -13,7 +13,7 @@ import numpy as np
 
 from . import noise
 from .arrays import Floats, ratio
-from .diagnosis import agree_too_well, find_slips
+from .diagnosis import agree_too_well, find_bounce_limit, find_slips
 from .errors import InputError
 from .images import read_image
 from .noise import NoisyImage
@@ -71,11 +71,11 @@ class Comparison:
         if self.consistent and self.detectable_overall and self.detectable_in_region:
             yield (
                 f"A bias below {percent(self.detectable_overall, 2)} overall, or below "
-                f"{percent(self.detectable_in_region, 2)} in a typical square of "
-                f"{self.region_size} pixels a side, could have been missed."
+                f"{percent(self.detectable_in_region, 2)} in a typical noisy region of "
+                f"{self.region_size} x {self.region_size} pixels, could have been missed."
             )
         yield (
-            f"Its noise was taken from {self.noise_source}. "
+            f"The noise was taken from {self.noise_source}. "
             f"The tests together allow false alarms in {percent(self.false_alarm)} of comparisons."
         )
 
@@ -121,9 +121,10 @@ def compare(
         raise InputError("the false-alarm rate and the tolerance are fractions, such as 0.01")
     with opened(reference) as result:
         result.require_passes(2, "a reference")
-        known = _pooled([result])
+        known, bounce_light = _pooled([result]), result.bounces.mean.sum(axis=1)
         candidate = _load(result, others)
-    comparison = _judge(known, candidate, false_alarm, tolerance)
+    levels = examine(known, candidate.image, false_alarm, tolerance)
+    comparison = _summarise(levels, known, candidate, bounce_light, false_alarm)
     if output is not None:
         names = [_name(other, at) for at, other in enumerate(others)]
         page = comparison_page(comparison, known.mean, candidate.image.mean, result.path, names)
@@ -201,30 +202,34 @@ def _from_images(reference: Result, named: list[tuple[str, Floats]]) -> _Candida
     return _Candidate(noise.from_runs(images), f"{len(images)} images", 0, broken)
 
 
-def _judge(
-    reference: NoisyImage, candidate: _Candidate, false_alarm: float, tolerance: float
+def _summarise(
+    levels: list[Level],
+    reference: NoisyImage,
+    candidate: _Candidate,
+    bounce_light: Floats,
+    false_alarm: float,
 ) -> Comparison:
     other = candidate.image
-    levels = examine(reference, other, false_alarm, tolerance)
     differing = [level for level in levels if level.worst]
     # Large squares inherit a local fault and small ones miss a faint one: take the size that
     # shows the most, counted in squares.
     telling = max(differing, key=lambda level: int(level.differs.sum()), default=None)
     shared = candidate.shared_passes > 0 or agree_too_well(reference, other)
-    findings = _warnings(candidate, shared)
-    if differing:
-        findings += find_slips(reference.mean, other.mean)
+    causes = find_slips(reference.mean, other.mean) if differing else []
 
     light, other_light = reference.mean.sum(axis=(0, 1)), other.mean.sum(axis=(0, 1))
     variance = sum(side.correlation * side.variance.sum(axis=(0, 1)) for side in (reference, other))
     total, region = float(light.sum()), region_level(levels)
+    change, stderr = float(other_light.sum()) - total, float(np.sqrt(variance).sum())
+    if not causes and levels[-1].worst and change < 0 < total:
+        causes = find_bounce_limit(bounce_light, 1 + change / total, stderr / total)
     return Comparison(
         consistent=not differing and not candidate.nonfinite_pixels,
         shared_samples=shared,
         false_alarm=false_alarm,
         noise_source=candidate.noise_source,
-        difference=float(other_light.sum()) / total - 1 if total else None,
-        difference_stderr=float(np.sqrt(variance).sum()) / total if total else None,
+        difference=change / total if total else None,
+        difference_stderr=stderr / total if total else None,
         channel_differences=ratio(other_light - light, light).tolist(),
         differing_share=telling.differing_share if telling else 0.0,
         worst=telling.worst if telling else None,
@@ -232,7 +237,7 @@ def _judge(
         detectable_in_region=region.detectable,
         region_size=region.size,
         nonfinite_pixels=candidate.nonfinite_pixels,
-        findings=findings,
+        findings=_warnings(candidate, shared) + causes,
         levels=levels,
     )
 

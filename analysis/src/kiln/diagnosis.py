@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from .arrays import Floats, block_means, ratio, srgb_encoded
-from .noise import NoisyImage
+from .noise import SINGLE_ROUNDING, NoisyImage
 from .significance import noisy_values
 
 _SLIPS: dict[str, Callable[[Floats], Floats]] = {
@@ -49,6 +49,15 @@ def _describe_factor(factor: float) -> str:
     names = [name for name, value in _NAMED_FACTORS.items() if abs(factor / value - 1) < 0.01]
     known = f", which is close to {names[0].replace('(pi)', 'pi')}" if names else ""
     return f"The image is the reference times a constant factor of {factor:.5g}{known}."
+
+
+def find_bounce_limit(bounce_light: Floats, kept: float, stderr: float) -> list[str]:
+    """A sentence if some bounce limit keeps this share of the light, within the error."""
+    misses = np.abs(bounce_light[:-1] / bounce_light[-1] - kept)
+    limit = int(misses.argmin())
+    if misses[limit] > 3 * stderr + SINGLE_ROUNDING:
+        return []
+    return [f"A limit of about {limit} bounces would lose as much light: check the depth limit."]
 
 
 def agree_too_well(reference: NoisyImage, other: NoisyImage) -> bool:

@@ -70,7 +70,7 @@ class Convergence:
         if not math.isnan(self.slope):
             yield f"The error falls with a slope of {self.slope:.2f}; the ideal is -0.5."
         if self.slope > _SLOW_SLOPE:
-            yield "Rare bright paths are still turning up, so more samples may gain less than hoped."
+            yield "Rare bright paths are still turning up, so costs may be underestimated."
         if self.error[-1] > self.target:
             spp, hours = self.cost(self.target)
             yield (

@@ -39,7 +39,7 @@ class Level:
     differing_share: float  # of the pixels
     z: Floats  # [rows, columns], of the channel where it is largest
     worst: Square | None  # the most significant square, if any differs
-    detectable: float | None  # the relative bias that a typical lit square would reveal
+    detectable: float | None  # the relative bias that a typical noisy square would reveal
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ class _Test:
         differs[differs] = np.abs(z[differs]) > -special.stdtrit(freedom[differs], tail)
         worst = self._worst(size, np.where(differs, z, 0), reference, other)
         strongest = np.take_along_axis(z, np.abs(z).argmax(axis=2, keepdims=True), axis=2)
-        detectable = self._detectable(reference.light, stderr, freedom, tail)
+        detectable = self._detectable(reference, stderr, freedom, tail)
         squares = differs.any(axis=2)
         return Level(
             size, squares, self._share(size, squares), strongest[..., 0], worst, detectable
@@ -150,13 +150,16 @@ class _Test:
         return Square((x0, y0, x1, y1), int(at[2]), next(means), next(means), float(z[at]))
 
     def _detectable(
-        self, light: Floats, stderr: Floats, freedom: Floats, tail: float
+        self, reference: _Sums, stderr: Floats, freedom: Floats, tail: float
     ) -> float | None:
-        lit = light > 0
-        if not lit.any():
+        lit = reference.light > 0
+        noisy = lit & (reference.variance > np.square(SINGLE_ROUNDING * reference.light))
+        typical = noisy if noisy.any() else lit  # a clear sky would flatter the figure
+        if not typical.any():
             return None
-        quantile = _POWER_QUANTILE - special.stdtrit(np.median(freedom[lit]), tail)
-        return float(quantile * np.median(stderr[lit] / light[lit])) + self.tolerance
+        quantile = _POWER_QUANTILE - special.stdtrit(np.median(freedom[typical]), tail)
+        error = np.median(stderr[typical] / reference.light[typical])
+        return float(quantile * error) + self.tolerance
 
 
 def _freedom(reference: _Sums, other: _Sums) -> Floats:

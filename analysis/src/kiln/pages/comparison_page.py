@@ -57,7 +57,7 @@ def _difference_map(reference: Floats, other: Floats) -> Element:
     reach = float(np.quantile(np.abs(change), 0.99)) or float(np.abs(change).max()) or 1
     label = "other minus reference (% of the reference)"
     figure = map_figure(change, reference.shape, label, limits=(-reach, reach), cell=cell)
-    return plot(figure, f"The difference, averaged over squares of {cell} pixels a side.")
+    return plot(figure, f"The difference, in squares of {cell} x {cell} pixels.")
 
 
 def _significance_map(comparison: Comparison, shape: tuple[int, ...]) -> Element:
@@ -65,7 +65,7 @@ def _significance_map(comparison: Comparison, shape: tuple[int, ...]) -> Element
     level = max(visible, key=lambda level: int(level.differs.sum()))
     label = "difference in standard errors (z)"
     figure = map_figure(level.z, shape, label, limits=(-_Z_RANGE, _Z_RANGE), cell=level.size)
-    caption = f"How significant it is, in squares of {level.size} pixels a side."
+    caption = f"How significant it is, in squares of {level.size} x {level.size} pixels."
     if comparison.worst:
         x0, y0, x1, y1 = comparison.worst.rect
         margin = max(shape) / 200  # so that the frame around a single pixel can be seen

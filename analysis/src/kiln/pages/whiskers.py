@@ -24,7 +24,7 @@ def checks_table(rows: Iterable[Element]) -> Element:
 def measurement_row(name: str, mean: Floats, stderr: Floats) -> Element:
     mean, stderr = _channels(mean, stderr)
     drawing = _drawing(np.zeros_like(mean), ratio(stderr, np.abs(mean)), None, True)
-    return row([name, drawing, "no answer", _text(mean, 7), _text(stderr, 2), "", ""])
+    return row([name, drawing, "", _text(mean, 7), _text(stderr, 2), "", ""])
 
 
 def check_row(
