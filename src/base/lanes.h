@@ -21,11 +21,13 @@
 #define KILN_FN static __device__ __forceinline__
 #define KILN_STAGE static __device__ __noinline__ __attribute__((unused))
 #define KILN_LOOP_STAGE KILN_FN
+#define UNROLLED _Pragma("unroll")
 #define any any_lane /* CUDA has an any(bool) of its own, which votes across the warp */
 #else
 #define KILN_FN static inline __attribute__((always_inline, unused))
 #define KILN_STAGE static __attribute__((noinline, unused))
 #define KILN_LOOP_STAGE KILN_STAGE
+#define UNROLLED _Pragma("GCC unroll 64")
 #endif
 
 #if KILN_LANES == 1

@@ -2,8 +2,6 @@
 #ifndef KILN_BASE_TEAM_VECTOR_H
 #define KILN_BASE_TEAM_VECTOR_H
 
-#define UNROLLED _Pragma("GCC unroll 64")
-
 enum { TEAM_SIZE = KILN_LANES };
 
 /* Each lane's place in the team. */

@@ -2,7 +2,6 @@
 #ifndef KILN_BASE_TEAM_WARP_H
 #define KILN_BASE_TEAM_WARP_H
 
-#define UNROLLED _Pragma("unroll")
 #define WHOLE_WARP 0xffffffffu
 
 enum { TEAM_SIZE = 32 };

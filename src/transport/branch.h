@@ -84,12 +84,12 @@ KILN_FN Mask turn_branch(const Scene *scene, Branch *branch, const Phase *phase,
     Vec3 next = chain_direction(branch->chain);
     Floats versine = versine_between(ray->direction, next);
     Floats rivals = rival_branches(scene, branch->branch_odds, versine);
-    Floats odds = odds_after_turn(scene, rivals, branch->track.guide, phase_value(phase, versine));
+    Floats odds = rivals_after_vertex(scene, rivals, branch->track.guide) / phase_value(phase, versine);
     branch->branch_odds = pick(active, odds, branch->branch_odds);
     ray->direction = pick3(active, next, ray->direction);
     branch->link_count = pick_int(active, branch->link_count - 1, branch->link_count);
     apply_link(scene, branch, branch->link_count, -1, active);
-    if (BRANCH_WORTH <= 0) return active;
+    /* What the branch can bring: each turn to come multiplies S by about r. */
     Floats promise = largest(ray->weight) * glimmer(branch->track.guide) / (branch->light_size * odds);
     promise *=
         rough_power_of_two(to_floats(branch->link_count) * (logarithm(splat(BRANCH_GROWTH)) * -1.442695f));

@@ -25,9 +25,10 @@ KILN_FN Floats rival_branches(const Scene *scene, Floats branch_odds, Floats ver
     return branch_odds * lobe_value(splat(scene->media.guide_g), versine);
 }
 
-/* S after a turn of phase value `phase`: S <- (S h r + q (1 - r)) / p. */
-KILN_FN Floats odds_after_turn(const Scene *scene, Floats rivals, Ints guide, Floats phase) {
-    return (rivals * BRANCH_GROWTH + branch_rate(scene, guide) * (1 - BRANCH_GROWTH)) / phase;
+/* S h r + q (1 - r): the branches that go on, and those that start here. Over the turn's p, it is the new S.
+ */
+KILN_FN Floats rivals_after_vertex(const Scene *scene, Floats rivals, Ints guide) {
+    return rivals * BRANCH_GROWTH + branch_rate(scene, guide) * (1 - BRANCH_GROWTH);
 }
 
 /* What a connection keeps of the light from `toward`, before shadows: p, times its share against the main
@@ -53,9 +54,11 @@ KILN_FN void turn_path(const Scene *scene, Path *path, const Phase *phase, Ints 
     Floats versine = phase_sample(phase, u.x);
     ray->direction = pick3(active, turn(ray->direction, versine, u.y), ray->direction);
     if (!scene->lights.distant_count && !scene->lights.local_count) return;
-    Floats value = phase_value(phase, versine), rivals = rival_branches(scene, path->branch_odds, versine);
-    path->light_odds = pick(active, (1.0f + rivals) / value, path->light_odds);
-    path->branch_odds = pick(active, odds_after_turn(scene, rivals, guide, value), path->branch_odds);
+    Floats per_value = 1.0f / phase_value(phase, versine),
+           rivals = rival_branches(scene, path->branch_odds, versine);
+    path->light_odds = pick(active, (1.0f + rivals) * per_value, path->light_odds);
+    path->branch_odds =
+        pick(active, rivals_after_vertex(scene, rivals, guide) * per_value, path->branch_odds);
     path->behind = zero_unless(mask_not(active), path->behind);
 }
 

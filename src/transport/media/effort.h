@@ -5,19 +5,19 @@
 #include "transport/media/track.h"
 #include "transport/scene.h"
 
-#define BRANCH_RATE 0.3f       /* q in full light */
-#define BRANCH_GROWTH 0.7f     /* r */
-#define BRANCH_WORTH 0.0f      /* a branch that promises less than this may be dropped */
-#define CONNECTION_WORTH 0.02f /* the same for a connection, as a share of the light's irradiance */
-#define LEAST_CHANCE 0.002f    /* of a connection, however dark the guide says it is */
-#define VISIT_RATE 2.0f
-#define GLIMMER_POWER 0.25f
-#define LEAST_WEIGHT 0.3f /* roulette raises a path's weight to this */
+#define BRANCH_RATE 0.5f       /* q in full light */
+#define BRANCH_GROWTH 0.82f    /* r */
+#define GLIMMER_POWER 0.2f     /* q falls as this power of the transmittance toward the lights */
+#define VISIT_RATE 1.0f        /* so does the chance of looking at a vertex, from this */
+#define BRANCH_WORTH 0.15f     /* a branch that promises less than this plays roulette */
+#define CONNECTION_WORTH 0.04f /* so does a connection, below this share of the light's irradiance */
+#define LEAST_CHANCE 0.002f    /* in those roulettes, however dark the guide says it is */
+#define LEAST_WEIGHT 0.3f      /* roulette raises a path's weight to this */
 
 /* 2^x within 6%, for x from -126 to 127. */
 KILN_FN Floats rough_power_of_two(Floats x) { return floats_of_bits((Bits)to_ints((x + 127.0f) * 0x1p23f)); }
 
-/* About the fourth root of the transmittance toward the distant lights. */
+/* How well lit a place is, from 0 to 1. */
 KILN_FN Floats glimmer(Ints guide) {
     return rough_power_of_two(guide_shade(guide) * (-GLIMMER_POWER * 1.442695f));
 }

@@ -14,8 +14,6 @@ KILN_FN int is_periodic(const Grid *grid) {
     return grid->periodic[0] | grid->periodic[1] | grid->periodic[2];
 }
 
-KILN_FN Ints cell_at(Floats at, int size) { return to_ints(clamp(at, 0, (float)(size - 1))); }
-
 KILN_FN void count_vacancy(Track *track, Floats density, Mask active) {
     track->vacancy =
         pick_int(active, pick_int(density > 0.0f, splat_int(0), track->vacancy + 1), track->vacancy);
@@ -26,6 +24,8 @@ KILN_FN void count_vacancy(Track *track, Floats density, Mask active) {
 KILN_STAGE Mask on_clear_line(const Grid *grid, Vec3 at, Vec3 heading, Mask active) {
     Vec3 speed = vec3(absolute(heading.x), absolute(heading.y), absolute(heading.z));
     Mask clear = mask_if(false);
+    CellData data;
+    forget_cells(&data);
     for (int axis = 0; axis < 3; axis++) {
         Floats ahead = axis == 0 ? speed.x : axis == 1 ? speed.y : speed.z;
         Floats aside = axis == 0 ? speed.y + speed.z : axis == 1 ? speed.x + speed.z : speed.x + speed.y;
@@ -34,12 +34,8 @@ KILN_STAGE Mask on_clear_line(const Grid *grid, Vec3 at, Vec3 heading, Mask acti
             Floats middle = splat((float)i + 0.5f);
             Vec3 point =
                 vec3(axis == 0 ? middle : at.x, axis == 1 ? middle : at.y, axis == 2 ? middle : at.z);
-            Cell cell = {cell_at(point.x, grid->size[0]), cell_at(point.y, grid->size[1]),
-                         cell_at(point.z, grid->size[2])};
-            Ints brick = grid_brick(grid, cell, axial);
-            Mask filled = axial & (brick >= 0);
-            Corners corners = grid_corners(grid, brick, cell, filled);
-            axial = and_not(axial, filled & (cell_density(grid, &corners, within_cell(point, cell)) > 0.0f));
+            read_cells(grid, 0, cell_at(grid, point), axial, &data);
+            axial = and_not(axial, cell_density(grid, &data, point) > 0.0f);
         }
         clear |= axial;
     }

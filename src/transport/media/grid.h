@@ -8,51 +8,71 @@ typedef struct {
     Ints x, y, z;
 } Cell;
 
-/* The densities at a cell's corners: [z][y][x]. */
+/* The cell that each lane read last. In a dense cloud most steps stay in it, and then read nothing. */
 typedef struct {
-    Floats at[2][2][2];
-} Corners;
+    Ints volume; /* -1 before the first read */
+    Cell cell;
+    Ints brick;              /* negative if it is empty, and the rest then means nothing */
+    Ints word;               /* see types.h */
+    Floats corners[2][2][2]; /* [z][y][x] */
+} CellData;
+
+KILN_FN void forget_cells(CellData *data) {
+    memset(data, 0, sizeof *data);
+    data->volume = splat_int(-1);
+}
+
+KILN_FN Cell cell_at(const Grid *grid, Vec3 at) {
+    Cell cell = {to_ints(clamp(at.x, 0, (float)(grid->size[0] - 1))),
+                 to_ints(clamp(at.y, 0, (float)(grid->size[1] - 1))),
+                 to_ints(clamp(at.z, 0, (float)(grid->size[2] - 1)))};
+    return cell;
+}
 
 KILN_FN Mask grid_holds(const Grid *grid, Cell cell) {
     return ((Bits)cell.x < (uint32_t)grid->size[0]) & ((Bits)cell.y < (uint32_t)grid->size[1]) &
            ((Bits)cell.z < (uint32_t)grid->size[2]);
 }
 
-KILN_FN Ints grid_brick(const Grid *grid, Cell cell, Mask active) {
-    Ints index = (cell.x >> BRICK_SHIFT) + (cell.y >> BRICK_SHIFT) * grid->stride[0] +
-                 (cell.z >> BRICK_SHIFT) * grid->stride[1];
-    return gather_int(grid->bricks, index, active);
-}
-
-KILN_FN Ints grid_word(const Grid *grid, Ints brick, Cell cell, Mask active) {
-    Bits index = (Bits)brick * BRICK_CELLS | (Bits)((cell.z & 7) << 6 | (cell.y & 7) << 3 | (cell.x & 7));
-    return gather_int(grid->cells, (Ints)index, active);
+/* `cell` must be in the grid, which is that of volume number `volume`. */
+KILN_FN void read_cells(const Grid *grid, int volume, Cell cell, Mask active, CellData *data) {
+    Cell was = data->cell;
+    Mask fresh =
+        active & (((cell.x ^ was.x) | (cell.y ^ was.y) | (cell.z ^ was.z) | (data->volume ^ volume)) != 0);
+    data->volume = pick_int(fresh, splat_int(volume), data->volume);
+    data->cell.x = pick_int(fresh, cell.x, was.x);
+    data->cell.y = pick_int(fresh, cell.y, was.y);
+    data->cell.z = pick_int(fresh, cell.z, was.z);
+    Bits x = (Bits)cell.x, y = (Bits)cell.y, z = (Bits)cell.z;
+    Bits in_grid = (x >> BRICK_SHIFT) + (y >> BRICK_SHIFT) * (uint32_t)grid->stride[0] +
+                   (z >> BRICK_SHIFT) * (uint32_t)grid->stride[1];
+    Bits word_in_brick = (z & 7) << 6 | (y & 7) << 3 | (x & 7);
+    Bits corner_in_brick = (z & 7) * 81 + (y & 7) * 9 + (x & 7);
+    const int32_t *bricks = grid->bricks, *words = grid->cells;
+    const float *corners = grid->corners;
+    FOR_EACH_LANE (lane, fresh) {
+        int32_t brick = LANE(data->brick, lane) = bricks[LANE(in_grid, lane)];
+        uint32_t stored = brick < 0 ? 0 : (uint32_t)brick; /* cheaper than a branch */
+        LANE(data->word, lane) = words[stored * BRICK_CELLS + LANE(word_in_brick, lane)];
+        const float *corner = corners + (stored * BRICK_CORNERS + LANE(corner_in_brick, lane));
+        UNROLLED for (int i = 0; i < 8; i++) LANE(data->corners[i / 4][i / 2 % 2][i % 2], lane) =
+            corner[i / 4 * 81 + i / 2 % 2 * 9 + i % 2];
+    }
 }
 
 KILN_FN Floats word_majorant(Ints word) { return floats_of_bits((Bits)(word & CELL_MAJORANT_MASK)); }
 KILN_FN Ints word_level(Ints word) { return word >> CELL_LEVEL_SHIFT & 7; }
 
-KILN_FN Corners grid_corners(const Grid *grid, Ints brick, Cell cell, Mask active) {
-    Ints index = pick_int(active, brick, splat_int(0)) * BRICK_CORNERS;
-    index += pick_int(active, (cell.z & 7) * 81 + (cell.y & 7) * 9 + (cell.x & 7), splat_int(0));
-    Corners c;
-    gather_square(grid->corners, index, 9, c.at[0]);
-    gather_square(grid->corners + 81, index, 9, c.at[1]);
-    return c;
-}
-
-/* A point's place in a cell, from 0 to 1 along each axis. */
-KILN_FN Vec3 within_cell(Vec3 at, Cell cell) {
-    return sub(at, vec3(to_floats(cell.x), to_floats(cell.y), to_floats(cell.z)));
-}
-
-KILN_FN Floats cell_density(const Grid *grid, const Corners *c, Vec3 within) {
-    if (grid->nearest) return c->at[0][0][0];
-    Floats near_side = lerp(lerp(c->at[0][0][0], c->at[0][0][1], within.x),
-                            lerp(c->at[0][1][0], c->at[0][1][1], within.x), within.y);
-    Floats far_side = lerp(lerp(c->at[1][0][0], c->at[1][0][1], within.x),
-                           lerp(c->at[1][1][0], c->at[1][1][1], within.x), within.y);
-    return positive_part(lerp(near_side, far_side, within.z));
+/* At a point of the cell that was read last. */
+KILN_FN Floats cell_density(const Grid *grid, const CellData *data, Vec3 at) {
+    Mask filled = data->brick >= 0;
+    if (grid->nearest) return zero_unless(filled, data->corners[0][0][0]);
+    Vec3 within = sub(at, vec3(to_floats(data->cell.x), to_floats(data->cell.y), to_floats(data->cell.z)));
+    Floats planes[2];
+    UNROLLED for (int z = 0; z < 2; z++) planes[z] =
+        lerp(lerp(data->corners[z][0][0], data->corners[z][0][1], within.x),
+             lerp(data->corners[z][1][0], data->corners[z][1][1], within.x), within.y);
+    return zero_unless(filled, positive_part(lerp(planes[0], planes[1], within.z)));
 }
 
 #endif

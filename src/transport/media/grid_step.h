@@ -9,11 +9,11 @@
 #include "transport/media/track.h"
 
 typedef struct {
-    const Volume *volume;
+    const Volume *volume; /* NULL if the packet has no step to take */
+    int index;            /* of the volume */
     Mask active;
-    Vec3 heading; /* in the grid's space, per scene unit */
-    Cell cell;
-    Ints brick, word;
+    Vec3 heading;  /* in the grid's space, per scene unit */
+    CellData data; /* kept from step to step */
     Floats majorant;
     Mask tentative;
     Mask integrated; /* a shadow ray that crosses one cell takes its exact optical depth */
@@ -31,14 +31,26 @@ KILN_FN Floats grid_entry(const Grid *grid, int axis, Floats at) {
     return clamp(at, 0, size);
 }
 
+/* Whether flights start well within a grid that they can leave only by stepping out of its last cell. */
+KILN_FN bool start_within(const Grid *grid, Vec3 from, Mask active) {
+    for (int axis = 0; axis < 3; axis++)
+        if (grid->low[axis] > 0 || grid->high[axis] < (float)grid->size[axis]) return false;
+    Float3 size = {(float)grid->size[0], (float)grid->size[1], (float)grid->size[2]};
+    return !any(and_not(active, minimum(smallest(from), smallest(sub(splat3(size), from))) > 0.0f));
+}
+
 KILN_FN void enter_grid(const Grid *grid, int volume, Vec3 from, Vec3 heading, Floats length, Track *track,
                         Mask active) {
-    Span span = clip_grid_axis(grid, 0, span_to(length), from.x, heading.x);
-    span = clip_grid_axis(grid, 1, span, from.y, heading.y);
-    span = clip_grid_axis(grid, 2, span, from.z, heading.z);
-    active &= span.enter < span.leave;
-    Vec3 at = along(from, heading, span.enter);
-    at = vec3(grid_entry(grid, 0, at.x), grid_entry(grid, 1, at.y), grid_entry(grid, 2, at.z));
+    Span span = span_to(length);
+    Vec3 at = from;
+    if (!start_within(grid, from, active)) {
+        span = clip_grid_axis(grid, 0, span, from.x, heading.x);
+        span = clip_grid_axis(grid, 1, span, from.y, heading.y);
+        span = clip_grid_axis(grid, 2, span, from.z, heading.z);
+        active &= span.enter < span.leave;
+        at = along(from, heading, span.enter);
+        at = vec3(grid_entry(grid, 0, at.x), grid_entry(grid, 1, at.y), grid_entry(grid, 2, at.z));
+    }
     if (is_periodic(grid)) active = and_not(active, on_clear_line(grid, at, heading, active));
     track->grid = pick_int(active, splat_int(volume), track->grid);
     track->at = pick3(active, at, track->at);
@@ -62,15 +74,13 @@ KILN_FN Ints cell_ahead(const Grid *grid, int axis, Floats *at, Floats heading, 
 KILN_FN void step_locate(Step *step, const Ray *ray, Track *track) {
     const Grid *grid = &step->volume->grid;
     step->heading = transform_vector(&step->volume->to_local, ray->direction);
-    step->cell.x = cell_ahead(grid, 0, &track->at.x, step->heading.x, step->active);
-    step->cell.y = cell_ahead(grid, 1, &track->at.y, step->heading.y, step->active);
-    step->cell.z = cell_ahead(grid, 2, &track->at.z, step->heading.z, step->active);
-    Mask inside = grid_holds(grid, step->cell);
+    Cell cell = {cell_ahead(grid, 0, &track->at.x, step->heading.x, step->active),
+                 cell_ahead(grid, 1, &track->at.y, step->heading.y, step->active),
+                 cell_ahead(grid, 2, &track->at.z, step->heading.z, step->active)};
+    Mask inside = grid_holds(grid, cell);
     track->grid = pick_int(and_not(step->active, inside), splat_int(NO_VOLUME), track->grid);
     step->active &= inside;
-    step->brick = grid_brick(grid, step->cell, step->active);
-
-    step->word = grid_word(grid, step->brick, step->cell, step->active & (step->brick >= 0));
+    read_cells(grid, step->index, cell, step->active, &step->data);
 }
 
 /* The face ahead of the aligned cube of 2^level cells, widened by `reach` such cubes. */
@@ -81,19 +91,19 @@ KILN_FN Floats face_ahead(Ints cell, Floats heading, Ints level, Ints reach, int
 
 KILN_FN void step_advance(const Media *media, FlightMode mode, Step *step, Track *track) {
     const Grid *grid = &step->volume->grid;
-    Mask empty = step->brick < 0, active = step->active;
-    Ints level = pick_int(empty, splat_int(BRICK_SHIFT), word_level(step->word));
-    Ints reach = pick_int(empty, step->brick & 255, splat_int(0));
+    Mask empty = step->data.brick < 0, active = step->active;
+    Ints level = pick_int(empty, splat_int(BRICK_SHIFT), word_level(step->data.word));
+    Ints reach = pick_int(empty, step->data.brick & 255, splat_int(0));
     Vec3 heading = step->heading, from = track->at;
-    Vec3 face = vec3(face_ahead(step->cell.x, heading.x, level, reach, grid->size[0]),
-                     face_ahead(step->cell.y, heading.y, level, reach, grid->size[1]),
-                     face_ahead(step->cell.z, heading.z, level, reach, grid->size[2]));
+    Vec3 face = vec3(face_ahead(step->data.cell.x, heading.x, level, reach, grid->size[0]),
+                     face_ahead(step->data.cell.y, heading.y, level, reach, grid->size[1]),
+                     face_ahead(step->data.cell.z, heading.z, level, reach, grid->size[2]));
     Vec3 to_face = vec3(minimum(absolute((face.x - from.x) / heading.x), splat(FAR)),
                         minimum(absolute((face.y - from.y) / heading.y), splat(FAR)),
                         minimum(absolute((face.z - from.z) / heading.z), splat(FAR)));
     Floats left = positive_part(track->leave - track->flown), length = minimum(smallest(to_face), left);
 
-    step->majorant = word_majorant(step->word);
+    step->majorant = zero_unless(mask_not(empty), word_majorant(step->data.word));
     step->integrated = mode == ATTENUATE ? active & (level == 0) & (step->majorant > 0.0f) : mask_if(false);
     Floats rate = step->majorant * largest(splat3(media->table[step->volume->medium].sigma_t));
     Floats whole = zero_unless(and_not(active, step->integrated), rate * length);
@@ -114,49 +124,32 @@ KILN_FN void step_advance(const Media *media, FlightMode mode, Step *step, Track
         ended |= active & (track->vacancy > ENDLESS_VACANCY);
     }
     track->grid = pick_int(ended, splat_int(NO_VOLUME), track->grid);
-}
 
-/* A tentative collision in a cube of many cells may lie in another cell, or brick, than the step began in. */
-KILN_FN void step_relocate(Step *step, Vec3 at, Mask moved) {
-    const Grid *grid = &step->volume->grid;
-    Cell was = step->cell, *cell = &step->cell;
-    cell->x = pick_int(moved, cell_at(at.x, grid->size[0]), was.x);
-    cell->y = pick_int(moved, cell_at(at.y, grid->size[1]), was.y);
-    cell->z = pick_int(moved, cell_at(at.z, grid->size[2]), was.z);
-    Ints change = (cell->x ^ was.x) | (cell->y ^ was.y) | (cell->z ^ was.z);
-    Mask new_brick = change >> BRICK_SHIFT != 0;
-    if (any(new_brick)) step->brick = pick_int(new_brick, grid_brick(grid, *cell, new_brick), step->brick);
-    Mask new_cell = (change != 0) & (step->brick >= 0);
-    if (any(new_cell))
-        step->word = pick_int(new_cell, grid_word(grid, step->brick, *cell, new_cell), step->word);
+    /* In a cube of many cells, a tentative collision may lie in another cell than the step began in. */
+    read_cells(grid, step->index, cell_at(grid, at), step->tentative & (level > 0), &step->data);
 }
 
 KILN_FN void step_collide(const Media *media, FlightMode mode, Step *step, Ray *ray, Track *track) {
     if (!any(step->tentative | step->integrated)) return;
     const Grid *grid = &step->volume->grid;
-    Mask moved = step->tentative & (word_level(step->word) > 0);
-    if (any(moved)) step_relocate(step, track->at, moved);
-    Mask filled = step->brick >= 0;
-    Corners corners =
-        grid_corners(grid, step->brick, step->cell, (step->tentative | step->integrated) & filled);
     Rgb sigma_t = splat3(media->table[step->volume->medium].sigma_t);
 
     if (any(step->integrated)) {
         /* Along a line the density is a cubic, which two Gauss points integrate exactly. */
-        Vec3 from = within_cell(step->from, step->cell);
-        Floats sum = cell_density(grid, &corners, along(from, step->heading, 0.21132487f * step->length)) +
-                     cell_density(grid, &corners, along(from, step->heading, 0.78867513f * step->length));
+        Floats sum =
+            cell_density(grid, &step->data, along(step->from, step->heading, 0.21132487f * step->length)) +
+            cell_density(grid, &step->data, along(step->from, step->heading, 0.78867513f * step->length));
         if (is_periodic(grid)) count_vacancy(track, sum, step->integrated);
         Rgb through = transmittance(media, sigma_t, 0.5f * sum * step->length);
         ray->weight = pick3(step->integrated, mul(ray->weight, through), ray->weight);
     }
     if (!any(step->tentative)) return;
-    Floats density = zero_unless(filled, cell_density(grid, &corners, within_cell(track->at, step->cell)));
+    Floats density = cell_density(grid, &step->data, track->at);
     if (is_periodic(grid)) count_vacancy(track, density, step->tentative);
     Floats share = minimum(density / step->majorant, splat(1));
     Mask collided = tentative_collision(media, mode, sigma_t, share, ray, step->tentative);
     renew_depth(track, ray, step->tentative);
-    record_collision(track, splat_int(step->volume->medium), step->word, collided);
+    record_collision(track, splat_int(step->volume->medium), step->data.word, collided);
     ray->length = pick(collided, track->flown, ray->length);
     track->grid = pick_int(collided, splat_int(NO_VOLUME), track->grid);
 }

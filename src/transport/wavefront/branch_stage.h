@@ -11,8 +11,7 @@ KILN_FN Mask turn_and_launch(const Scene *scene, Branch *branch, const Phase *ph
     Hit hit; /* a branch ends at any surface, so only the distance matters */
     memset(&hit, 0, sizeof hit);
     find_surface(scene, &branch->ray, &branch->regions, splat(FAR), &hit, active);
-    launch(scene, COLLIDE, &branch->ray, &branch->regions, &branch->track, uniform(&branch->ray.random),
-           active);
+    launch(scene, COLLIDE, &branch->ray, &branch->regions, &branch->track, active);
     return active;
 }
 
@@ -20,6 +19,7 @@ KILN_FN Mask start_branches(const Scene *scene, Branch *branch, Mask taken) {
     Mask fresh = taken & is_unlaunched(scene, &branch->track);
     if (!any(fresh)) return taken;
     Mask drawn = draw_chain(scene, branch, fresh);
+    draw_depth(scene, &branch->track, uniform(&branch->ray.random), drawn);
     Phase phase = scatterer_of(&scene->media, branch->track.medium, drawn).phase;
     return and_not(taken, fresh) | turn_and_launch(scene, branch, &phase, drawn);
 }

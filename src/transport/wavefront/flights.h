@@ -14,6 +14,7 @@ typedef struct {
     Track *track[PACKETS];
     Regions *regions[PACKETS];
     Mask live[PACKETS];
+    Step steps[PACKETS];
     int rounds, least_live;
 } Flights;
 
@@ -33,6 +34,8 @@ KILN_FN void flights_begin(Flights *flights, const Queue *queue) {
 
 KILN_FN void flights_join(Flights *flights, int k, Ray *ray, Track *track, Regions *regions, Mask live) {
     flights->ray[k] = ray, flights->track[k] = track, flights->regions[k] = regions, flights->live[k] = live;
+    memset(&flights->steps[k], 0, sizeof(Step));
+    forget_cells(&flights->steps[k].data);
 }
 
 /* Rounds go on in place until so many lanes are idle that packing the rest together pays. */
@@ -56,15 +59,18 @@ KILN_FN void find_surface(const Scene *scene, Ray *ray, Regions *regions, Floats
     *regions = kept;
 }
 
-/* Starts flights, whose length is that to the first surface, to collide at the optical depth that `u` names.
- */
+KILN_FN void draw_depth(const Scene *scene, Track *track, Floats u, Mask active) {
+    if (has_media(scene)) track->depth = pick(active, free_depth(u), track->depth);
+}
+
+/* Starts flights, whose length is that to the first surface. Each needs a depth: a collision leaves a new
+ * one. */
 KILN_FN void launch(const Scene *scene, FlightMode mode, Ray *ray, const Regions *regions, Track *track,
-                    Floats u, Mask active) {
+                    Mask active) {
     track->node = pick_int(active, splat_int(0), track->node);
     track->medium = pick_int(active, splat_int(NO_COLLISION), track->medium);
     track->grid = pick_int(active, splat_int(NO_VOLUME), track->grid);
     if (!has_media(scene)) return;
-    track->depth = pick(active, free_depth(u), track->depth);
     if (scene->geometry.region_depth) cross_interior(scene, mode, ray, regions, track, active);
     seek_volumes(scene, mode, ray, regions, track, active);
 }
@@ -74,8 +80,7 @@ KILN_FN void flights_step(const Scene *scene, FlightMode mode, Flights *flights)
     const Media *media = &scene->media;
     flights->rounds++;
     if (!media->node_count) return;
-    Step steps[PACKETS];
-    if (PACKETS == 1) memset(steps, 0, sizeof steps); /* free in registers, and spares a false warning */
+    Step *steps = flights->steps;
     Mask waiting[PACKETS];
     FOR_EACH_PACKET (k, flights) waiting[k] = flights->live[k] & (flights->track[k]->grid != NO_VOLUME);
     for (bool more = true; more;) {
@@ -85,7 +90,7 @@ KILN_FN void flights_step(const Scene *scene, FlightMode mode, Flights *flights)
             if (!any(waiting[k])) continue;
             int index = media->node_count == 1 ? media->nodes->volume
                                                : first_value(flights->track[k]->grid, waiting[k]);
-            steps[k].volume = media->volumes + index;
+            steps[k].volume = media->volumes + index, steps[k].index = index;
             steps[k].active = waiting[k] & (flights->track[k]->grid == index);
             waiting[k] = and_not(waiting[k], steps[k].active);
             more |= any(waiting[k]);

@@ -6,23 +6,23 @@
 
 enum { ENDLESS_BOUNCES = 1 << 30 };
 
-KILN_FN void launch_path(const Scene *scene, Walker *walker, Floats u, Mask active) {
+KILN_FN void launch_path(const Scene *scene, Walker *walker, Mask active) {
     Path *path = &walker->path;
     find_surface(scene, &path->ray, &path->regions, splat(FAR), &path->hit, active);
-    launch(scene, COLLIDE, &path->ray, &path->regions, &walker->track, u, active);
+    launch(scene, COLLIDE, &path->ray, &path->regions, &walker->track, active);
 }
 
 KILN_FN void launch_waiting_paths(const Scene *scene, Walker *walker, Mask live) {
     Path *path = &walker->path;
     Mask active = live & is_unlaunched(scene, &walker->track);
     if (!any(active)) return;
-    Floats u = splat(0);
     if (has_media(scene)) {
         Mask first = active & (path->ray.bounces == 0) & (path->behind == 0.0f);
-        u = uniform(&path->ray.random);
+        Floats u = uniform(&path->ray.random);
         if (any(first)) u = pick(first, sobol_pair(path->sobol, splat_int(PAIR_FIRST_FLIGHT)).x, u);
+        draw_depth(scene, &walker->track, u, active);
     }
-    launch_path(scene, walker, u, active);
+    launch_path(scene, walker, active);
 }
 
 KILN_FN void send_vertex(Tracer *tracer, Walker *walker, Mask active) {
@@ -89,8 +89,7 @@ KILN_LOOP_STAGE void path_stage(Tracer *tracer) {
             flights.live[k] |= turned[k];
         }
         FOR_EACH_PACKET (k, &flights)
-            if (any(turned[k]))
-                launch_path(scene, &walkers[k], uniform(&walkers[k].path.ray.random), turned[k]);
+            if (any(turned[k])) launch_path(scene, &walkers[k], turned[k]);
     } while (flights_go_on(&flights) && queue_room(&tracer->vertices) >= BATCH);
     FOR_EACH_PACKET (k, &flights) {
         Path *path = &walkers[k].path;

@@ -14,7 +14,8 @@ KILN_FN Mask launch_shadows(const Scene *scene, Shadow *shadow, Mask active) {
         Ray copy = *ray;
         active = and_not(active, occluded(&scene->geometry, &copy, active));
     }
-    launch(scene, ATTENUATE, ray, &shadow->regions, &shadow->track, uniform(&ray->random), active);
+    draw_depth(scene, &shadow->track, uniform(&ray->random), active);
+    launch(scene, ATTENUATE, ray, &shadow->regions, &shadow->track, active);
     return active;
 }
 

@@ -1,0 +1,42 @@
+#include "device/shares.h"
+#include "suite.h"
+
+enum { SIDE = 32, BLOCKS = SIDE * SIDE, LEFT = 16 * SIDE + 4, RIGHT = 16 * SIDE + 28 };
+
+static const float *shares_of_halves(BlockTrial left, BlockTrial right, int64_t spp, Arena *arena) {
+    Trial trial = {0, SIDE, SIDE, arena_take(arena, BLOCKS, sizeof(BlockTrial))};
+    for (int i = 0; i < BLOCKS; i++) trial.blocks[i] = i % SIDE < SIDE / 2 ? left : right;
+    return share_samples(&trial, spp, arena);
+}
+
+START_TEST(shares_follow_the_root_of_variance_over_cost) {
+    Arena arena = {0};
+    const float *shares = shares_of_halves((BlockTrial){1, 4, 1}, (BlockTrial){1, 1, 4}, 32, &arena);
+    ck_assert_float_eq(shares[LEFT] / shares[RIGHT], 4);
+    arena_free(&arena);
+}
+
+START_TEST(an_even_or_noiseless_image_gets_even_shares) {
+    Arena arena = {0};
+    BlockTrial block = {_i == 0, _i == 0, 5};
+    const float *shares = shares_of_halves(block, block, 32, &arena);
+    for (int i = 0; i < BLOCKS; i++) ck_assert_float_eq(shares[i], 1);
+    arena_free(&arena);
+}
+
+START_TEST(the_mean_share_is_one_and_no_pixel_goes_without) {
+    Arena arena = {0};
+    int64_t spp = _i ? 4 : 32;
+    const float *shares = shares_of_halves((BlockTrial){1, 0, 1}, (BlockTrial){1, 1, 100}, spp, &arena);
+    double sum = 0;
+    for (int i = 0; i < BLOCKS; i++) sum += shares[i];
+    ck_assert_double_eq_tol(sum / BLOCKS, 1, 0.01);
+    ck_assert(shares[LEFT] * (float)spp >= 1 && shares[LEFT] < shares[RIGHT]);
+    arena_free(&arena);
+}
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, shares_follow_the_root_of_variance_over_cost);
+    tcase_add_loop_test(tests, an_even_or_noiseless_image_gets_even_shares, 0, 2);
+    tcase_add_loop_test(tests, the_mean_share_is_one_and_no_pixel_goes_without, 0, 2);
+}

@@ -1,0 +1,86 @@
+/* The GPU's batching and reduction, with the processor tracing the strips. */
+#include "device/strips.h"
+#include "device/tasks.h"
+#include "input/job.h"
+#include "suite.h"
+
+/* Every sample of this furnace is exactly 0.5, however many bounces it takes. */
+static const char furnace[] = "image: {width: 40, height: 20}\n"
+                              "camera: {from: [0, 0, 3], to: [0, 0, 0], fov: 60}\n"
+                              "lights: [{type: environment, radiance: 0.5}]\n"
+                              "volumes: [{type: sphere, sigma_t: 2}]\n";
+
+enum { TASKS = 2, SPP = 32 };
+static const float shares[] = {8, 0.25f, 1, 4, 2, 16}; /* blocks of 16 pixels */
+
+static void make_tasks(Task *tasks) {
+    Tiling tiling = tiling_of(40, 20, SPP);
+    for (int i = 0; i < TASKS; i++) {
+        tasks[i] = task_of(&tiling, (WorkItem){.tile = i});
+        tasks[i].plan = (SamplePlan){shares, 4, 3};
+    }
+}
+
+START_TEST(strips_cover_each_task_once) {
+    Task tasks[TASKS];
+    make_tasks(tasks);
+    Arena arena = {0};
+    Strips strips = cut_strips(tasks, TASKS, shares, &arena);
+    ck_assert_uint_gt(strips.count, TASKS);
+    int next_row[TASKS] = {0}, *launches = arena_take(&arena, strips.count, sizeof *launches);
+    for (size_t i = 0; i < strips.count; i++) {
+        ck_assert_int_eq(strips.tasks[i].tile.y, next_row[strips.owners[i]]);
+        next_row[strips.owners[i]] += strips.tasks[i].tile.height;
+        ck_assert_int_eq(++launches[strips.order[i]], 1);
+    }
+    for (int i = 0; i < TASKS; i++) ck_assert_int_eq(next_row[i], tasks[i].tile.height);
+    arena_free(&arena);
+}
+
+static void check_furnace(const Task *task, const WorkResult *whole) {
+    int pixels = task->tile.width * task->tile.height;
+    int64_t samples = 0;
+    for (int i = 0; i < pixels; i++) {
+        samples +=
+            planned_samples(&task->plan, task->tile.x + i % task->tile.width, i / task->tile.width, SPP);
+        ck_assert_double_eq_tol(whole->pixels[i][1], 0.5, 1e-12);
+    }
+    ck_assert_int_eq(whole->samples, samples);
+    double by_bounces = 0;
+    for (int row = 0; row < BOUNCE_ROWS; row++) by_bounces += whole->bounces[row][1];
+    ck_assert_double_eq_tol(by_bounces, 0.5 * pixels, 1e-9);
+}
+
+START_TEST(joined_strips_make_the_whole_tile) {
+    KilnError error = {0};
+    Description job;
+    BuiltScene scene;
+    static const atomic_int never;
+    DeviceOptions options = {.threads = 1, .cancel = &never};
+    ck_assert(job_load_text("furnace.yaml", furnace, NULL, 0, &job, &error));
+    ck_assert(scene_build(&job, (BuildOptions){.threads = 1, .for_gpu = true}, &scene, &error));
+    ck_assert(isa_choose(&options.isa, &error));
+    Backend *cpu = cpu_open(&scene, options);
+
+    Task tasks[TASKS];
+    make_tasks(tasks);
+    Arena arena = {0};
+    Strips strips = cut_strips(tasks, TASKS, shares, &arena);
+    WorkResult *wholes = arena_take(&arena, TASKS, sizeof *wholes),
+               *part = arena_take(&arena, 1, sizeof *part);
+    memset(wholes, 0x55, TASKS * sizeof *wholes); /* results are used again and again */
+    for (size_t i = 0; i < strips.count; i++) {
+        ck_assert(trace_tasks(cpu, 0, job.path, &strips.tasks[i], &part, 1, &error));
+        join_strip(&tasks[strips.owners[i]], &strips.tasks[i], part, &wholes[strips.owners[i]]);
+    }
+    for (int i = 0; i < TASKS; i++) check_furnace(&tasks[i], &wholes[i]);
+    arena_free(&arena);
+    cpu->close(cpu);
+    scene_free(&scene);
+    job_free(&job);
+}
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, strips_cover_each_task_once);
+    tcase_add_test(tests, joined_strips_make_the_whole_tile);
+}
