@@ -39,7 +39,9 @@ static double *wishes(const Trial *trial, size_t count, Arena *arena) {
     for (size_t i = 0; i < count; i++) {
         double harm = blocks[i].variance / pow(absolute_total, 2) +
                       relative_variance(&blocks[i], image_mean) / pow(relative_total, 2);
-        wish[i] = absolute_total > 0 ? sqrt(harm / blocks[i].steps) : 1;
+        double tie_break =
+            1 + 1e-3 * fmod((double)i * M_SQRT2, 1); /* or equal blocks could only all double at once */
+        wish[i] = tie_break * (absolute_total > 0 ? sqrt(harm / blocks[i].steps) : 1);
     }
     return wish;
 }
@@ -63,7 +65,7 @@ float *share_samples(const Trial *trial, int64_t spp, Arena *arena) {
     double least = fmax(least_share, 1 / (double)spp), sum = 0;
     for (size_t i = 0; i < count; i++) sum += wish[i];
     double low = (double)count / sum / 64, high = low * 64 * 64;
-    for (int halving = 0; halving < 16; halving++) {
+    for (int halving = 0; halving < 22; halving++) {
         double middle = sqrt(low * high);
         *(round_shares(wish, count, middle, least, shares) <= 1 ? &low : &high) = middle;
     }

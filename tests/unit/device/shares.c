@@ -1,7 +1,13 @@
 #include "device/shares.h"
 #include "suite.h"
 
-enum { SIDE = 32, BLOCKS = SIDE * SIDE, LEFT = 16 * SIDE + 4, RIGHT = 16 * SIDE + 28 };
+enum { SIDE = 32, BLOCKS = SIDE * SIDE, LEFT = 0, RIGHT = 20, COLUMNS = 12 };
+
+static double mean_share(const float *shares, int first_column) {
+    double sum = 0;
+    for (int i = 0; i < SIDE * COLUMNS; i++) sum += shares[i / COLUMNS * SIDE + first_column + i % COLUMNS];
+    return sum / (SIDE * COLUMNS);
+}
 
 static const float *shares_of_halves(BlockTrial left, BlockTrial right, int64_t spp, Arena *arena) {
     Trial trial = {0, SIDE, SIDE, arena_take(arena, BLOCKS, sizeof(BlockTrial))};
@@ -12,7 +18,7 @@ static const float *shares_of_halves(BlockTrial left, BlockTrial right, int64_t 
 START_TEST(shares_follow_the_root_of_variance_over_cost) {
     Arena arena = {0};
     const float *shares = shares_of_halves((BlockTrial){1, 4, 1}, (BlockTrial){1, 1, 4}, 32, &arena);
-    ck_assert_float_eq(shares[LEFT] / shares[RIGHT], 4);
+    ck_assert_double_eq_tol(mean_share(shares, LEFT) / mean_share(shares, RIGHT), 4, 0.2);
     arena_free(&arena);
 }
 
@@ -31,7 +37,7 @@ START_TEST(the_mean_share_is_one_and_no_pixel_goes_without) {
     double sum = 0;
     for (int i = 0; i < BLOCKS; i++) sum += shares[i];
     ck_assert_double_eq_tol(sum / BLOCKS, 1, 0.01);
-    ck_assert(shares[LEFT] * (float)spp >= 1 && shares[LEFT] < shares[RIGHT]);
+    ck_assert(shares[LEFT] * (float)spp >= 1 && mean_share(shares, RIGHT) > 1.5);
     arena_free(&arena);
 }
 

@@ -57,7 +57,7 @@ START_TEST(joined_strips_make_the_whole_tile) {
     BuiltScene scene;
     static const atomic_int never;
     DeviceOptions options = {.threads = 1, .cancel = &never};
-    ck_assert(job_load_text("furnace.yaml", furnace, NULL, 0, &job, &error));
+    ck_assert(job_load_text("furnace.yaml", furnace, strlen(furnace), NULL, 0, &job, &error));
     ck_assert(scene_build(&job, (BuildOptions){.threads = 1, .for_gpu = true}, &scene, &error));
     ck_assert(isa_choose(&options.isa, &error));
     Backend *cpu = cpu_open(&scene, options);
