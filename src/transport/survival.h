@@ -37,7 +37,7 @@ KILN_STAGE Floats lingering_chance(const Scene *scene, Path *path, const Surface
         ray.origin = along(spot->position, spot->normal, spot->margin);
         LightSample light = sample_local_light(scene, ray.origin, uniform2(&path->ray.random), looks);
         ray.direction = light.direction, ray.length = light.distance;
-        looks &= (largest(light.weight) > 0.0f) & (dot(light.direction, spot->normal) > 0.0f);
+        looks &= minimum(largest(light.weight), dot(light.direction, spot->normal)) > 0.0f;
         intersect(&scene->geometry, &ray, looks, &hit);
         Ints flags = GATHER_INT_FIELD(scene->geometry.shapes, flags, hit.shape, hit.shape >= 0);
         path->lit |= looks & ((hit.shape < 0) | has_flag(flags, SHAPE_BARE));

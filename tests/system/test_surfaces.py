@@ -268,7 +268,10 @@ def test_a_path_trapped_in_glass_ends(kiln):
     """Along a cube's diagonal every face reflects totally, so no light gets there."""
     cube = box([-1, -1, -1], [1, 1, 1], material=GLASS)
     assert (
-        kiln.render(job([cube], eye=(0.1, 0.2, 0.3), target=(1.1, 1.2, 1.3), spp=1)).mean.max() == 0
+        kiln.render(
+            job([cube], eye=(0.1, 0.2, 0.3), target=(1.1, 1.2, 1.3), spp=1, passes=2)
+        ).mean.max()
+        == 0
     )
 
 
@@ -284,6 +287,7 @@ def test_a_path_shut_in_the_dark_ends(kiln):
 def test_a_point_of_light_in_a_white_room_has_no_answer(kiln):
     lamp = {"type": "point", "position": [0, 0.5, 0], "intensity": 1}
     scene = job([{"type": "sphere", "material": WHITE}], [lamp], eye=(0, 0, 0.5), spp=1)
+    scene["image"] = {"width": 1, "height": 1}
     assert "trapped" in kiln.run("render", kiln.write_job(scene), status=2).stderr
 
 

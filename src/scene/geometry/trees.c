@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-static const TreeStyle FOR_LANES = {.node_cost = 1.5f, .largest_leaf = 16, .lanes = 8};
+static const TreeStyle FOR_LANES = {.node_cost = 3, .largest_leaf = 16, .lanes = 2};
 static const TreeStyle FOR_THREADS = {.node_cost = 1.5f, .largest_leaf = 8, .lanes = 1};
 
 typedef struct {
