@@ -12,5 +12,5 @@ volumes:
     seed: 3
     min: [-1.8, 0.55, -1.2]
     max: [1.8, 2.45, 1.2]
-    sigma_t: 50
+    sigma_t: 90
     phase: {type: dual_hg, g1: 0.85, g2: -0.3, weight: 0.8}

@@ -1,10 +1,10 @@
 # A fair-weather cumulus under a low sun. Lengths are in kilometres.
 image: {width: 640, height: 360}
-sampling: {passes: 16, spp_per_pass: 12}
+sampling: {passes: 16, spp_per_pass: 8}
 camera: {from: [0, 0.3, 4.6], to: [0, 1.15, 0], fov: 46}
 lights:
   - {type: environment, radiance: [0.05, 0.13, 0.33]}
-  - {type: sun, toward: [-0.9, 0.42, 0], irradiance: [4.6, 4.2, 3.6]}
+  - {type: sun, toward: [-0.88, 0.42, 0.22], irradiance: [4.4, 4, 3.4]}
 shapes:
   - type: plane
     point: [0, 0, 0]
@@ -15,7 +15,7 @@ volumes:
     seed: 3
     min: [-1.8, 0.55, -1.2]
     max: [1.8, 2.45, 1.2]
-    sigma_t: 50
+    sigma_t: 90
     phase: {type: dual_hg, g1: 0.85, g2: -0.3, weight: 0.8}
   # Haze, which whitens the horizon.
   - {type: slab, range: [0, 0.6], sigma_t: 0.04, albedo: [0.6, 0.78, 1], phase: {type: hg, g: 0.3}}

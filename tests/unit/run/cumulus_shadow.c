@@ -112,7 +112,7 @@ static Estimate trace_point(Device *device, BuiltScene *built, Triple point, uin
 /* The cloud is made as thick as that of jobs/cumulus.yaml. */
 START_TEST(shadows_match_the_dense_integral_point_by_point) {
     load((const char *[]){"probes=[]", "image.width=1", "image.height=1", "sampling.spp_per_pass=1024",
-                          "volumes.0.sigma_t=50"},
+                          "volumes.0.sigma_t=90"},
          5);
     BuiltScene built;
     DeviceOptions options = {.threads = 1};
