@@ -10,83 +10,110 @@
 
 #include <string.h>
 
-enum { LEAST_ITEMS = 128, FOLDS = 20000, LETTERS = 2000, LETTERS_AT_ONCE = 8, PIECES_IN_LONG_LETTER = 16 };
+enum {
+    LEAST_ITEMS = 64,
+    MOST_TRACED = 300,
+    FOLDS = 20000,
+    LETTERS = 1000,
+    LETTERS_AT_ONCE = 8,
+    PIECES_IN_LONG_LETTER = 16
+};
 
+/* In a large image only every so many tiles are traced, and each stands for those that follow it. */
 static Parcel *trace_items(const Rig *rig, const Fold *fold, Costs *costs, ResultPool *pool,
                            KilnError *error) {
-    Parcel *parcel = parcel_create((Grant){.count = costs->item_count});
-    pool_take(pool, parcel->results, costs->item_count);
-    for (int64_t i = 0; i < costs->item_count; i++) {
-        parcel->items[i] = fold_item(fold, i);
-        double start = clock_cpu();
+    int64_t stride = costs->item_count / MOST_TRACED | 1, count = (costs->item_count + stride - 1) / stride;
+    Parcel *parcel = parcel_create((Grant){.count = count});
+    pool_take(pool, parcel->results, count);
+    for (int64_t i = 0; i < count; i++) {
+        parcel->items[i] = fold_item(fold, i * stride);
         if (!device_trace(rig->device, 0, &parcel->items[i], &parcel->results[i], 1, error)) break;
-        costs->item_seconds[i] = clock_cpu() - start;
-        costs->mean_item_seconds += costs->item_seconds[i] / (double)costs->item_count;
     }
     parcel_seal(parcel, &costs->tiling, pool);
-    for (int64_t i = 0; i < parcel->piece_count; i++) {
-        costs->item_bytes[i] =
-            (double)parcel_packed_size(&(Parcel){.pieces = &parcel->pieces[i], .piece_count = 1});
+    for (int64_t i = 0; i < costs->item_count && !parcel->cut_short; i++) {
+        Piece *piece = &parcel->pieces[i / stride];
+        costs->item_seconds[i] = piece->work->seconds;
+        costs->item_bytes[i] = (double)parcel_packed_size(&(Parcel){.pieces = piece, .piece_count = 1});
+        costs->mean_item_seconds += costs->item_seconds[i] / (double)costs->item_count;
         costs->mean_item_bytes += costs->item_bytes[i] / (double)costs->item_count;
     }
     return parcel;
 }
 
 static bool time_fold_and_file(Output *output, const Parcel *traced, Costs *costs, KilnError *error) {
-    int64_t folds = (FOLDS / traced->piece_count + 1) * traced->piece_count;
     double start = 0;
-    for (int64_t i = -traced->piece_count; i < folds; i++) {
-        if (i == 0) start = clock_cpu(); /* the first round only touches the memory */
-        if (!fold_add(output->fold, traced->pieces[(i + folds) % traced->piece_count].work, 1, error))
-            return false;
+    for (int64_t i = 0; i < costs->item_count + FOLDS; i++) {
+        if (i == costs->item_count) start = clock_cpu(); /* the first passes only touch the memory */
+        if (!fold_add(output->fold, traced->pieces[i % traced->piece_count].work, 1, error)) return false;
     }
-    costs->fold_seconds = (clock_cpu() - start) / (double)folds;
+    costs->fold_seconds = (clock_cpu() - start) / FOLDS;
     start = clock_now();
     if (!output_save(output, error)) return false;
     costs->write_seconds = clock_now() - start;
     return remove(output->path) == 0;
 }
 
-/* The receiver's time for one letter, when letters are always waiting. Its time while none is does not count.
- */
-static double time_letters(const Parcel *parcel, ResultPool *pool) {
-    size_t size = rank_number() == WRITER_RANK ? parcel_packed_size(parcel) : 0;
+static const Letter *await_letter(Post *post, double *seconds) {
+    for (;;) {
+        double start = clock_cpu();
+        const Letter *letter = post_receive(post);
+        *seconds += clock_cpu() - start;
+        if (letter) return letter;
+        clock_sleep(0.001);
+    }
+}
+
+static void send_letters(Post *post, const char *bytes, size_t size) {
+    double ignored = 0;
+    for (int sent = 0; sent < LETTERS + LETTERS_AT_ONCE; sent++) {
+        if (sent >= LETTERS_AT_ONCE) await_letter(post, &ignored);
+        if (sent >= LETTERS) continue;
+        Letter *letter = post_blank(post, WRITER_RANK, 0, size);
+        memcpy(letter->bytes, bytes, size);
+        post_send(post, letter);
+    }
+}
+
+static double answer_letters(Post *post, ResultPool *pool) {
+    double seconds = 0;
+    for (int i = 0; i < LETTERS; i++) {
+        const Letter *letter = await_letter(post, &seconds);
+        double start = clock_cpu();
+        parcel_free(parcel_unpack(letter->bytes, pool), pool);
+        post_send(post, post_blank(post, letter->peer, 0, 0));
+        seconds += clock_cpu() - start;
+    }
+    return seconds / LETTERS;
+}
+
+/* The writer's time to receive this parcel from the other rank, unpack it and send a word back. */
+static double time_exchange(const Parcel *parcel, ResultPool *pool) {
+    size_t size = parcel_packed_size(parcel);
     ranks_broadcast(&size, sizeof size, WRITER_RANK);
     char *bytes = allocate(size, 1);
     if (rank_number() == WRITER_RANK) parcel_pack(parcel, bytes);
     ranks_broadcast(bytes, size, WRITER_RANK);
     Post post = {0};
     double seconds = 0;
-    for (int done = 0; done < LETTERS; done += LETTERS_AT_ONCE) {
-        for (int i = 0; rank_number() != WRITER_RANK && i < LETTERS_AT_ONCE; i++) {
-            Letter *letter = post_blank(&post, WRITER_RANK, 0, size);
-            memcpy(letter->bytes, bytes, size);
-            post_send(&post, letter);
-        }
-        ranks_least(0);
-        for (int got = 0; rank_number() == WRITER_RANK ? got < LETTERS_AT_ONCE : post_busy(&post);) {
-            double start = clock_cpu();
-            const Letter *letter = post_receive(&post);
-            if (letter) parcel_free(parcel_unpack(letter->bytes, pool), pool);
-            seconds += clock_cpu() - start;
-            got += letter != NULL;
-            if (!letter) clock_sleep(0.0005);
-        }
-    }
+    if (rank_number() == WRITER_RANK)
+        seconds = answer_letters(&post, pool);
+    else
+        send_letters(&post, bytes, size);
+    while (post_busy(&post)) post_receive(&post);
     post_close(&post);
     free(bytes);
-    return seconds / LETTERS;
+    return seconds;
 }
 
 static void time_mail(const Parcel *traced, Costs *costs, ResultPool *pool) {
     Piece pieces[PIECES_IN_LONG_LETTER] = {0};
     Parcel letter = {.pieces = pieces};
-    costs->letter_seconds = time_letters(&letter, pool);
+    double empty = time_exchange(&letter, pool);
     for (; traced && letter.piece_count < PIECES_IN_LONG_LETTER; letter.piece_count++)
         pieces[letter.piece_count] =
             traced->pieces[letter.piece_count * traced->piece_count / PIECES_IN_LONG_LETTER];
-    costs->byte_seconds =
-        (time_letters(&letter, pool) - costs->letter_seconds) / (double)parcel_packed_size(&letter);
+    costs->letter_seconds = empty / 2;
+    costs->byte_seconds = (time_exchange(&letter, pool) - empty) / (double)parcel_packed_size(&letter);
 }
 
 static Parcel *measure_on_writer(const Description *job, const Rig *rig, const KilnRenderOptions *options,

@@ -4,18 +4,20 @@
 #include "run/post.h"
 #include "run/ranks.h"
 
+#include <math.h>
+
 /* A run ends with a farewell from the writer to each rank, and one back. Each is its sender's last letter. */
 enum { TAG_ASK, TAG_PARCEL, TAG_FAREWELL };
 
-/* A long letter moves only while both ends are calling MPI. */
-static const double BUSY_NAP_SECONDS = 0.0001;
+static const double SHORTEST_NAP_SECONDS = 0.0005, STREAMING_NAP_SECONDS = 0.0001;
+enum { LONG_LETTER_BYTES = 1 << 20 };
 
 typedef struct {
     Hub *hub;
     Post post;
     bool writer, said_farewell;
     int farewells_awaited;
-    double cpu_reported;
+    double cpu_reported, last_letter;
 } Courier;
 
 static void send_word(Courier *courier, int rank, int tag) {
@@ -35,6 +37,7 @@ static void send_parcel(Courier *courier, Parcel *parcel) {
 }
 
 static void send_outbox(Courier *courier, Outbox outbox) {
+    if (outbox.asks || outbox.parcels.first) courier->last_letter = clock_now();
     for (int i = 0; i < outbox.asks; i++) send_word(courier, WRITER_RANK, TAG_ASK);
     for (Parcel *parcel; (parcel = queue_pop(&outbox.parcels));) send_parcel(courier, parcel);
     if (courier->said_farewell || !(courier->writer ? outbox.closing : outbox.drained)) return;
@@ -44,6 +47,7 @@ static void send_outbox(Courier *courier, Outbox outbox) {
 }
 
 static void take_letter(Courier *courier, const Letter *letter) {
+    courier->last_letter = clock_now();
     if (letter->tag == TAG_ASK) {
         hub_receive_ask(courier->hub, letter->peer);
     } else if (letter->tag == TAG_PARCEL) {
@@ -54,6 +58,13 @@ static void take_letter(Courier *courier, const Letter *letter) {
     }
 }
 
+/* Each waking costs the tracers some microseconds, so naps lengthen while it is quiet. But a long letter
+ * moves only while both ends are calling MPI. */
+static double nap_seconds(const Courier *courier) {
+    if (post_bytes_under_way(&courier->post) > LONG_LETTER_BYTES) return STREAMING_NAP_SECONDS;
+    return fmin(fmax(clock_now() - courier->last_letter, SHORTEST_NAP_SECONDS), COURIER_NAP_SECONDS);
+}
+
 void courier_run(Hub *hub) {
     bool writer = rank_number() == WRITER_RANK;
     Courier courier = {.hub = hub, .writer = writer, .farewells_awaited = writer ? rank_count() - 1 : 1};
@@ -62,7 +73,7 @@ void courier_run(Hub *hub) {
         send_outbox(&courier, hub_collect(hub, nap));
         const Letter *letter = post_receive(&courier.post);
         if (letter) take_letter(&courier, letter);
-        nap = letter ? 0 : post_busy(&courier.post) ? BUSY_NAP_SECONDS : COURIER_NAP_SECONDS;
+        nap = letter ? 0 : nap_seconds(&courier);
     }
     post_close(&courier.post);
 }

@@ -7,7 +7,7 @@
  * nothing is left on its way. No other thread may use MPI meanwhile. */
 void courier_run(Hub *hub);
 
-/* How long the courier sleeps when there is no mail. */
-static const double COURIER_NAP_SECONDS = 0.001;
+/* The longest that the courier sleeps before it looks for mail again. */
+static const double COURIER_NAP_SECONDS = 0.004;
 
 #endif

@@ -68,6 +68,13 @@ const Letter *post_receive(Post *post) {
 
 bool post_busy(const Post *post) { return post->sending || post->receiving; }
 
+size_t post_bytes_under_way(const Post *post) {
+    size_t bytes = 0;
+    for (const Letter *letter = post->sending; letter; letter = letter->next) bytes += letter->size;
+    for (const Letter *letter = post->receiving; letter; letter = letter->next) bytes += letter->size;
+    return bytes;
+}
+
 void post_close(Post *post) {
     while (post->spare) {
         Letter *letter = post->spare;

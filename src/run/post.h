@@ -27,6 +27,7 @@ void post_send(Post *post, Letter *letter);
 const Letter *post_receive(Post *post);
 /* Whether any letter is partly sent or partly received. */
 bool post_busy(const Post *post);
+size_t post_bytes_under_way(const Post *post);
 void post_close(Post *post);
 
 #endif

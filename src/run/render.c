@@ -117,8 +117,7 @@ bool render_job(const Description *job, const KilnRenderOptions *options, Timeta
     stop_rearm();
     if (writer) output_open(&output, job, options, error);
     if (kiln_agree(error)) {
-        bool nothing_to_do = ranks_least(!writer || output.result->complete);
-        if (!nothing_to_do)
+        if (ranks_least(!stop_requested() && !(writer && output.result->complete)))
             trace(job, options, writer ? &keeper : NULL, error);
         else if (writer)
             output_save(&output, error);

@@ -143,7 +143,7 @@ def test_a_finished_job_is_left_as_it_is(kiln):
 def narrow(kiln):
     """The environment that chooses the scalar instruction set."""
     offered = kiln.run("render", kiln.write_job(SMALL), env={"KILN_ISA": "?"}, status=2).stderr
-    if "scalar" not in offered or offered.rstrip().endswith("scalar"):
+    if "scalar" not in offered or "," not in offered:
         pytest.skip("needs a build with the scalar instruction set and a wider one")
     return {"KILN_ISA": "scalar"}
 
