@@ -47,9 +47,10 @@ static bool time_fold_and_file(Output *output, const Parcel *traced, Costs *cost
         if (!fold_add(output->fold, traced->pieces[i % traced->piece_count].work, 1, error)) return false;
     }
     costs->fold_seconds = (clock_cpu() - start) / FOLDS;
-    start = clock_now();
+    start = clock_cpu();
     if (!output_save(output, error)) return false;
-    costs->write_seconds = clock_now() - start;
+    costs->write_seconds = clock_cpu() - start;
+    costs->file_bytes = result_file_bytes(&output->result->job, output->result->passes);
     return remove(output->path) == 0;
 }
 

@@ -13,7 +13,7 @@ typedef struct {
     double mean_item_seconds, mean_item_bytes;
     double fold_seconds;                 /* for one result */
     double letter_seconds, byte_seconds; /* for the writer's courier; unpacking is included */
-    double write_seconds;                /* on the clock */
+    double write_seconds, file_bytes;
 } Costs;
 
 /* Collective, for two ranks; rank 0 gets the costs. The result file `scratch` is written and removed. */

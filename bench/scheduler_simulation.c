@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 static const double JOB_SECONDS = 60, NETWORK_SECONDS = 50e-6, NETWORK_BYTES_PER_SECOND = 12.5e9;
+static const double DISK_BYTES_PER_SECOND = 500e6;
 enum { NODE_CORES = 64, ONE_SLOW_NODE_IN = 10, SLOWDOWN = 2 };
 
 typedef struct Batch {
@@ -51,7 +52,7 @@ typedef struct {
 typedef struct {
     const Costs *costs;
     Tiling tiling;
-    double slice_scale; /* a simulated slice's samples over a measured one's */
+    double time_scale; /* a simulated slice's time over a measured one's */
     Scheduler *scheduler;
     Rank *ranks;
     Event *events; /* a binary heap */
@@ -120,7 +121,7 @@ static void start_items(Cluster *cluster, int number) {
         Batch *batch = rank->first;
         double seconds =
             cluster->costs->item_seconds[measured_item(cluster, batch->grant.first + batch->begun++)] *
-            cluster->slice_scale * rank->slowness;
+            cluster->time_scale * rank->slowness;
         batch->seconds += seconds;
         cluster->tracing += seconds;
         at(cluster, cluster->now + seconds, ITEM_ENDS, number, batch);
@@ -183,12 +184,18 @@ static void handle(Cluster *cluster, Event event) {
     grant_and_fold(cluster);
 }
 
-static void simulate(const Costs *costs, int64_t spp, int cores, int threads) {
-    int rank_total = cores / threads;
+typedef struct {
+    int spp, cores, threads;
+    int speed; /* of tracing, over the measured one */
+} Case;
+
+static void simulate(const Costs *costs, Case run) {
+    int cores = run.cores, threads = run.threads, rank_total = cores / threads;
     Cluster cluster = {.costs = costs,
-                       .tiling = tiling_of(costs->tiling.width, costs->tiling.height, spp),
+                       .tiling = tiling_of(costs->tiling.width, costs->tiling.height, run.spp),
                        .ranks = allocate((size_t)rank_total, sizeof(Rank))};
-    cluster.slice_scale = (double)slice_start(&cluster.tiling, 1) / (double)costs->tiling.spp_per_pass;
+    cluster.time_scale =
+        (double)slice_start(&cluster.tiling, 1) / (double)costs->tiling.spp_per_pass / run.speed;
     Appetite *appetites = allocate((size_t)rank_total, sizeof *appetites);
     for (int i = 0; i < rank_total; i++) {
         bool slow = i * threads / NODE_CORES % ONE_SLOW_NODE_IN == 1;
@@ -197,7 +204,7 @@ static void simulate(const Costs *costs, int64_t spp, int cores, int threads) {
     }
     int64_t pass_items = cluster.tiling.tile_count * cluster.tiling.slices;
     int64_t passes = (int64_t)ceil(JOB_SECONDS * cores /
-                                   (costs->mean_item_seconds * cluster.slice_scale * (double)pass_items));
+                                   (costs->mean_item_seconds * cluster.time_scale * (double)pass_items));
     cluster.scheduler =
         scheduler_create(&(Workload){cluster.tiling, 0, passes * pass_items, appetites, rank_total});
     /* Each event belongs to a grant, an ask or a thread. */
@@ -211,10 +218,10 @@ static void simulate(const Costs *costs, int64_t spp, int cores, int threads) {
         cluster.now = event.time;
         handle(&cluster, event);
     }
-    double seconds = cluster.now + costs->write_seconds;
-    printf("| %" PRId64 " | %" PRId64 " | %d x %d | %.1f%% | %.0f%% | %.0f%% |\n", spp, passes, rank_total,
-           threads, 100 * cluster.tracing / (cores * seconds), 100 * cluster.courier.busy / seconds,
-           100 * cluster.keeper.busy / seconds);
+    double seconds = cluster.now + costs->write_seconds + costs->file_bytes / DISK_BYTES_PER_SECOND;
+    printf("| %d | %" PRId64 " | %d x %d | %d | %.1f%% | %.0f%% | %.0f%% |\n", run.spp, passes, rank_total,
+           threads, run.speed, 100 * cluster.tracing / (cores * seconds),
+           100 * cluster.courier.busy / seconds, 100 * cluster.keeper.busy / seconds);
     (void)fflush(stdout);
     scheduler_free(cluster.scheduler);
     free(cluster.events);
@@ -231,14 +238,12 @@ static void report(const Costs *costs) {
            1e3 * costs->mean_item_seconds, 1e3 * slowest, costs->mean_item_bytes / 1e3,
            1e6 * costs->fold_seconds, 1e6 * costs->letter_seconds, 1e-9 / costs->byte_seconds,
            costs->write_seconds);
-    puts("| spp_per_pass | passes | ranks x threads | cores busy | courier busy | keeper busy "
-         "|\n|---|---|---|---|---|---|");
-    static const struct {
-        int spp, cores, threads;
-    } cases[] = {{32, 512, 64},    {32, 1024, 64},  {32, 4096, 64},  {128, 4096, 64},  {256, 4096, 64},
-                 {1024, 4096, 64}, {1024, 4096, 8}, {1024, 4096, 1}, {4096, 4096, 64}, {4096, 16384, 64}};
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        simulate(costs, cases[i].spp, cases[i].cores, cases[i].threads);
+    puts("| spp_per_pass | passes | ranks x threads | speed | cores busy | courier busy | keeper busy |");
+    puts("|---|---|---|---|---|---|---|");
+    static const Case cases[] = {{32, 4096, 64, 1},  {1024, 4096, 64, 1},  {1024, 4096, 8, 1},
+                                 {1024, 4096, 1, 1}, {1024, 16384, 64, 1}, {32, 4096, 64, 8},
+                                 {1024, 4096, 64, 8}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) simulate(costs, cases[i]);
 }
 
 int main(int argc, char **argv) {

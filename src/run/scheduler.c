@@ -2,73 +2,77 @@
 
 #include "base/arena.h"
 
+#include <math.h>
+
 /* A grant lasts about this long: well over a message's round trip, and little to lose at a stop. */
 static const double GRANT_SECONDS = 0.02;
 
+/* Results a second, from all ranks, at which the writer is about half busy. */
+static const double BUSY_WRITER_RATE = 40000;
+
+/* The window counts results, of up to 49 kB each. Each thread goes on finishing typical items while the
+ * oldest, which may be a slow one on a slow node, is still out. */
+enum { SPARE_WINDOW = 8192, WINDOW_FOR_THREAD = 14, WINDOW_FOR_BATCH = 3 };
+
 enum {
-    SPARE_WINDOW = 8192, /* results, of up to 48 kB each */
-    MOST_FULL_ITEMS =
-        16,            /* for a thread in one grant, since the next tiles may be far slower than the last */
-    MOST_ITEMS = 256,  /* the same for very small items */
-    MOST_GRANT = 4096, /* unless a rank needs more to keep its threads busy */
-    THREADS_PER_STRETCH = 16, /* see end_at_tile */
+    /* Items for a thread in one grant: the next tiles may be far slower than the mean, or than those seen so
+       far. */
+    MOST_FULL_ITEMS = 16,
+    MOST_FULL_ITEMS_IN_FIRST_PASS = 2,
+    MOST_SMALL_ITEMS = 256,
+    MOST_GRANT = 4096,
     MOST_STRETCH = 64,
     THREADS_OF_LARGE_RUN = 512
 };
 
 typedef struct {
-    Appetite appetite;
-    double seconds, items; /* of all that it has delivered */
-} Rank;
-
-typedef struct {
     Grant grant;
     int64_t results;
     void *parcel;
+    double seconds;
 } Slot;
 
 struct Scheduler {
     Arena arena;
     int64_t slices, first_slice, tickets, next_ticket;
-    int64_t most_per_thread, total_helping;
-    Rank *ranks;
+    int64_t pass_items, item_samples, total_helping;
+    Appetite *ranks;
     int rank_count;
     int *asks; /* a ring of ranks */
     int64_t asks_made, asks_answered;
     Slot *slots; /* a ring, by serial */
     int64_t granted, released;
     int64_t window, held;
+    /* Of the released grants only, since quick items are delivered first. */
+    int64_t timed_items;
+    double timed_seconds;
 };
 
 static int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
 static int64_t greatest(int64_t a, int64_t b) { return a > b ? a : b; }
-static int64_t clamp(int64_t x, int64_t low, int64_t high) { return greatest(low, least(x, high)); }
 
 /* Enough to start all the threads of a processor, or one call to a GPU. */
 static int64_t helping_of(Appetite appetite) {
     return appetite.batch > 1 ? appetite.batch : appetite.threads;
 }
 
-static int64_t most_per_thread(const Tiling *tiling) {
-    Tile tile = tile_of(tiling, 0);
-    int64_t samples = slice_start(tiling, 1) * tile.width * tile.height;
-    return least((int64_t)MOST_FULL_ITEMS * SLICE_SAMPLES / samples, MOST_ITEMS);
-}
-
 Scheduler *scheduler_create(const Workload *workload) {
     Arena arena = {0};
     Scheduler *s = arena_take(&arena, 1, sizeof *s);
+    Tile tile = tile_of(&workload->tiling, 0);
     *s = (Scheduler){.slices = workload->tiling.slices,
                      .first_slice = workload->first_slice,
                      .tickets = workload->tickets,
-                     .most_per_thread = most_per_thread(&workload->tiling),
+                     .pass_items = workload->tiling.slices * workload->tiling.tile_count,
+                     .item_samples = slice_start(&workload->tiling, 1) * tile.width * tile.height,
+                     .window = SPARE_WINDOW,
                      .rank_count = workload->rank_count};
     s->ranks = arena_take(&arena, (size_t)s->rank_count, sizeof *s->ranks);
     for (int i = 0; i < s->rank_count; i++) {
-        s->ranks[i].appetite = workload->ranks[i];
-        s->total_helping += helping_of(workload->ranks[i]);
+        Appetite appetite = s->ranks[i] = workload->ranks[i];
+        s->total_helping += helping_of(appetite);
+        s->window += helping_of(appetite) * (appetite.batch > 1 ? WINDOW_FOR_BATCH : WINDOW_FOR_THREAD);
     }
-    s->window = SPARE_WINDOW + (ASKS_AHEAD + 1) * s->total_helping;
     s->asks = arena_take(&arena, (size_t)s->rank_count * ASKS_AHEAD, sizeof *s->asks);
     s->slots = arena_take(&arena, (size_t)s->window, sizeof *s->slots);
     s->arena = arena;
@@ -89,30 +93,39 @@ static Slot *slot_at(const Scheduler *s, int64_t serial) { return &s->slots[seri
 
 void scheduler_ask(Scheduler *s, int rank) { *ask_at(s, s->asks_made++) = rank; }
 
-static int64_t items_for_one_grant(const Scheduler *s, const Rank *rank) {
-    int64_t helping = helping_of(rank->appetite);
-    if (rank->appetite.batch > 1 || rank->items == 0) return helping;
-    double fit = GRANT_SECONDS * rank->items / rank->seconds;
-    int64_t per_thread = fit < (double)s->most_per_thread ? (int64_t)fit : s->most_per_thread;
-    return greatest(helping, least(per_thread * helping, MOST_GRANT));
+/* The items that a rank's threads finish in GRANT_SECONDS, within the limits above. It may be a fraction of
+ * one. */
+static double items_in_grant_time(const Scheduler *s, Appetite rank) {
+    if (s->timed_items == 0) return rank.threads / 4.0;
+    int64_t full_items = s->timed_items < s->pass_items ? MOST_FULL_ITEMS_IN_FIRST_PASS : MOST_FULL_ITEMS;
+    int64_t most_for_thread = least(full_items * SLICE_SAMPLES / s->item_samples, MOST_SMALL_ITEMS);
+    double for_thread =
+        fmin(GRANT_SECONDS * (double)s->timed_items / s->timed_seconds, (double)most_for_thread);
+    return fmin(for_thread * rank.threads, MOST_GRANT);
 }
 
 /* Grants shrink toward the end of the job, so that no rank is left with a queue while the others are idle. */
-static int64_t fair_share(const Scheduler *s, const Rank *rank) {
-    int64_t left = s->tickets - s->next_ticket, helping = helping_of(rank->appetite);
+static int64_t fair_share(const Scheduler *s, Appetite rank) {
+    int64_t left = s->tickets - s->next_ticket, helping = helping_of(rank);
     if (s->rank_count == 1) return left;
     double share = (double)left * (double)helping / (double)s->total_helping / (2 * ASKS_AHEAD);
     return least(greatest((int64_t)share, (helping + 3) / 4), left);
 }
 
-/* Whole tiles come back summed, which spares the writer. The larger the run, the more that is worth: a grant
- * may then stretch to many times its size to reach the end of a tile. */
-static int64_t end_at_tile(const Scheduler *s, int64_t count, int64_t most) {
-    int64_t past = (s->first_slice + s->next_ticket + count) % s->slices;
+static bool writer_is_busy(const Scheduler *s) {
+    return s->timed_items >= s->pass_items &&
+           (double)s->total_helping * (double)s->timed_items > BUSY_WRITER_RATE * s->timed_seconds;
+}
+
+/* Whole tiles come back summed, so grants end with a tile where they can. To spare a busy writer they stretch
+ * to it. */
+static int64_t grant_size(const Scheduler *s, Appetite rank) {
+    double items = rank.batch > 1 ? (double)rank.batch : items_in_grant_time(s, rank);
+    int64_t most = fair_share(s, rank), count = least(greatest((int64_t)items, 1), most);
+    int64_t past = (s->first_slice + s->next_ticket + count) % s->slices, whole = count + s->slices - past;
     if (past < count) return count - past;
-    int64_t stretch = clamp(s->total_helping / THREADS_PER_STRETCH, 1, MOST_STRETCH);
-    int64_t whole = count + s->slices - past;
-    return whole <= least(least(count * stretch, MOST_GRANT), most) ? whole : count;
+    bool in_reach = (double)whole <= items * MOST_STRETCH && whole <= least(most, MOST_GRANT);
+    return in_reach && writer_is_busy(s) ? whole : count;
 }
 
 int64_t scheduler_results_in(const Scheduler *s, int64_t first, int64_t count) {
@@ -123,13 +136,12 @@ int64_t scheduler_results_in(const Scheduler *s, int64_t first, int64_t count) {
 bool scheduler_grant(Scheduler *s, Grant *grant) {
     if (s->asks_answered == s->asks_made || s->next_ticket == s->tickets) return false;
     int rank = *ask_at(s, s->asks_answered);
-    int64_t most = fair_share(s, &s->ranks[rank]);
-    int64_t count = end_at_tile(s, least(items_for_one_grant(s, &s->ranks[rank]), most), most);
+    int64_t count = grant_size(s, s->ranks[rank]);
     int64_t results = scheduler_results_in(s, s->next_ticket, count);
     if (s->held > 0 && s->held + results > s->window) return false;
 
     *grant = (Grant){s->granted, s->next_ticket, count, rank};
-    *slot_at(s, s->granted++) = (Slot){*grant, results, NULL};
+    *slot_at(s, s->granted++) = (Slot){.grant = *grant, .results = results};
     s->asks_answered++;
     s->next_ticket += count;
     s->held += results;
@@ -139,8 +151,7 @@ bool scheduler_grant(Scheduler *s, Grant *grant) {
 void scheduler_deliver(Scheduler *s, int64_t serial, void *parcel, double seconds) {
     Slot *slot = slot_at(s, serial);
     slot->parcel = parcel;
-    s->ranks[slot->grant.rank].seconds += seconds;
-    s->ranks[slot->grant.rank].items += (double)slot->grant.count;
+    slot->seconds = seconds;
 }
 
 bool scheduler_idle(const Scheduler *s) { return s->released == s->granted; }
@@ -151,7 +162,10 @@ void *scheduler_oldest(const Scheduler *s) {
 
 bool scheduler_release(Scheduler *s) {
     if (scheduler_idle(s)) return false;
-    s->held -= slot_at(s, s->released++)->results;
+    const Slot *slot = slot_at(s, s->released++);
+    s->held -= slot->results;
+    s->timed_items += slot->grant.count;
+    s->timed_seconds += slot->seconds;
     return true;
 }
 

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_RANKS = 64, MOST_OUT = 1 << 16 };
+enum { MOST_RANKS = 64, MOST_OUT = 1 << 17 };
 
 static Appetite appetites[MOST_RANKS];
 
@@ -87,14 +87,32 @@ START_TEST(a_stuck_rank_bounds_memory_and_its_return_restarts_the_others) {
 }
 END_TEST
 
+/* Runs a whole pass of items that take so long. */
+static void time_a_pass(Scheduler *scheduler, Tiling tiling, double item_seconds) {
+    for (int64_t done = 0; done < tiling.slices * tiling.tile_count;) {
+        Grant grant = ask(scheduler, 0);
+        return_at_once(scheduler, grant, item_seconds);
+        done += grant.count;
+    }
+}
+
 START_TEST(quick_items_come_in_larger_grants_but_not_without_bound) {
-    Scheduler *scheduler = create(tiling_of(1920, 1080, 32), 0, INT64_MAX, 3, (Appetite){2, 1});
-    return_at_once(scheduler, ask(scheduler, 0), 0.5);
-    return_at_once(scheduler, ask(scheduler, 1), 0.0039);
-    return_at_once(scheduler, ask(scheduler, 2), 0);
-    ck_assert_int_eq(ask(scheduler, 0).count, 2);
-    ck_assert_int_eq(ask(scheduler, 1).count, 10);
-    ck_assert_int_eq(ask(scheduler, 2).count, 32);
+    static const struct {
+        double seconds;
+        int64_t count;
+    } cases[] = {{5, 1}, {0.078, 2}, {0.0039, 41}, {0, 128}};
+    Tiling tiling = tiling_of(1920, 1080, 32);
+    Scheduler *scheduler = create(tiling, 0, INT64_MAX, 3, (Appetite){8, 1});
+    time_a_pass(scheduler, tiling, cases[_i].seconds);
+    ck_assert_int_eq(ask(scheduler, 1).count, cases[_i].count);
+    scheduler_free(scheduler);
+}
+END_TEST
+
+START_TEST(an_empty_sky_at_the_top_does_not_lead_to_large_grants) {
+    Scheduler *scheduler = create(tiling_of(1920, 1080, 32), 0, INT64_MAX, 2, (Appetite){8, 1});
+    for (int i = 0; i < 20; i++) return_at_once(scheduler, ask(scheduler, 0), 1e-6);
+    ck_assert_int_eq(ask(scheduler, 1).count, 16);
     scheduler_free(scheduler);
 }
 END_TEST
@@ -106,13 +124,15 @@ START_TEST(a_small_job_is_shared_by_all_ranks) {
 }
 END_TEST
 
-START_TEST(a_large_run_gets_whole_tiles) {
-    Tiling tiling = tiling_of(1920, 1080, 4096);
+START_TEST(only_a_busy_writer_hands_out_whole_tiles) {
+    bool busy = _i;
+    Tiling tiling = tiling_of(64, 64, 4096);
     Scheduler *scheduler = create(tiling, 5, INT64_MAX - 5, 64, (Appetite){64, 1});
-    ck_assert_int_eq(ask(scheduler, 0).count, tiling.slices - 5);
+    time_a_pass(scheduler, tiling, busy ? 0.05 : 0.2);
+    ask(scheduler, 0);
     Grant grant = ask(scheduler, 1);
-    ck_assert_int_eq(grant.count, tiling.slices);
-    ck_assert_int_eq(scheduler_results_in(scheduler, grant.first, grant.count), 1);
+    ck_assert_int_eq(grant.count, busy ? tiling.slices : 6);
+    if (busy) ck_assert_int_eq(scheduler_results_in(scheduler, grant.first, grant.count), 1);
     scheduler_free(scheduler);
 }
 END_TEST
@@ -130,8 +150,9 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, every_ticket_comes_back_once_and_in_order_however_ranks_deliver, 0,
                         sizeof layouts / sizeof *layouts);
     tcase_add_test(tests, a_stuck_rank_bounds_memory_and_its_return_restarts_the_others);
-    tcase_add_test(tests, quick_items_come_in_larger_grants_but_not_without_bound);
+    tcase_add_loop_test(tests, quick_items_come_in_larger_grants_but_not_without_bound, 0, 4);
+    tcase_add_test(tests, an_empty_sky_at_the_top_does_not_lead_to_large_grants);
     tcase_add_test(tests, a_small_job_is_shared_by_all_ranks);
-    tcase_add_test(tests, a_large_run_gets_whole_tiles);
+    tcase_add_loop_test(tests, only_a_busy_writer_hands_out_whole_tiles, 0, 2);
     tcase_add_test(tests, a_gpu_gets_a_full_batch_across_passes);
 }
