@@ -43,20 +43,21 @@ KILN_FN void meet_tile(const Geometry *geometry, Search *search, Vec2 blur, cons
     Floats per_descent = -1.0f / (rows[2][0] * search->direction.x + rows[2][1] * search->direction.y +
                                   rows[2][2] * search->direction.z);
     Floats t = along_row(rows[2], search->origin, splat(rows[2][3])) * per_descent;
-    if (search->any_hit && !any(within(search, t))) return;
+    if ((search->any_hit || KILN_LANES == 1) && !any(within(search, t))) return;
     Vec3 p = along(search->origin, search->direction, t);
     Floats x = along_row(rows[0], p, splat(rows[0][3])), y = along_row(rows[1], p, splat(rows[1][3]));
     Floats outside = maximum(maximum(absolute(x), absolute(y)) - 0.5f, x + y - item->largest_sum);
     Floats doubt = (item->blur[0] * blur.x + item->blur[1] * blur.y) * absolute(per_descent);
-    outside = pick(within(search, t), outside, splat(INFINITY));
+    /* Nothing here waits for search->length, so that a processor can work on several tiles at once. */
     Mask unsure = absolute(outside) < doubt;
-    if (__builtin_expect(any(unsure), 0))
+    if (__builtin_expect(any(unsure), 0) && any(unsure & within(search, t)))
         outside = pick(
             unsure,
             pick(passes_through_tile(geometry, item, search->origin, search->direction), splat(-1), splat(1)),
             outside);
     Ints triangle = pick_int(x + y > 0.0f, splat_int(item->triangle[1]), splat_int(item->triangle[0]));
-    record_hit(search, outside < 0.0f, t, hit_on(item->shape, triangle));
+    t = pick(outside < 0.0f, t, splat(0));
+    record_hit(search, within(search, t), t, hit_on(item->shape, triangle));
 }
 
 #endif
