@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 static const double BAR_SECONDS = 0.2, FIRST_LINE_SECONDS = 5, MOST_LINE_SECONDS = 600;
+static const double PATIENCE_SECONDS = 300; /* for a whole pass to judge the time left by */
 enum { BAR_WIDTH = 20, LINE_SIZE = 160 };
 
 Phrase phrase_duration(double seconds) {
@@ -53,8 +54,11 @@ Progress progress_start(FILE *stream, const Output *output) {
 
 static void describe(const Progress *progress, const Output *output, double now, char line[LINE_SIZE]) {
     double done = output_passes(output), goal = expected_passes(output), error = result_error(output->result);
-    double left = (now - progress->start) * (goal - done) / (done - progress->passes_at_start);
-    int used = snprintf(line, LINE_SIZE, "pass %" PRId64, output->result->passes);
+    double gained = done - progress->passes_at_start, seconds = now - progress->start;
+    /* Tiles differ a hundredfold in cost, so part of a pass says little about the time left. */
+    double left = gained >= 1 || seconds > PATIENCE_SECONDS ? seconds * (goal - done) / gained : NAN;
+    int used = gained >= 1 ? snprintf(line, LINE_SIZE, "pass %" PRId64, output->result->passes)
+                           : snprintf(line, LINE_SIZE, "pass %.2f", floor(100 * done) / 100);
     if (goal < (double)INT64_MAX)
         used += snprintf(line + used, (size_t)(LINE_SIZE - used), " of %s%.0f",
                          goal == (double)output->most_passes ? "" : "about ", goal);
