@@ -84,6 +84,26 @@ KILN_FN Floats round_down(Floats x) {
 #endif
 }
 
+#if defined(KILN_AVX512) || defined(KILN_AVX2)
+#define KILN_HAS_REVERSE_BITS
+/* Reverses the bytes, and then each one's nibbles by table. */
+KILN_FN Bits reverse_bits(Bits x) {
+    const __m128i bytes = _mm_set_epi64x(0x0c0d0e0f08090a0b, 0x0405060700010203);
+    const __m128i nibbles = _mm_set_epi64x(0x0f070b030d050901, 0x0e060a020c040800);
+#ifdef KILN_AVX512
+#define LOOK_UP(table, index) (Bits) _mm512_shuffle_epi8((__m512i)(table), (__m512i)(index))
+    Bits order = (Bits)_mm512_broadcast_i32x4(bytes), mirror = (Bits)_mm512_broadcast_i32x4(nibbles);
+#else
+#define LOOK_UP(table, index) (Bits) _mm256_shuffle_epi8((__m256i)(table), (__m256i)(index))
+    Bits order = (Bits)_mm256_broadcastsi128_si256(bytes),
+         mirror = (Bits)_mm256_broadcastsi128_si256(nibbles);
+#endif
+    x = LOOK_UP(x, order);
+    return LOOK_UP(mirror << 4, x & 0x0f0f0f0fu) | LOOK_UP(mirror, x >> 4 & 0x0f0f0f0fu);
+#undef LOOK_UP
+}
+#endif
+
 KILN_FN int32_t lowest_value(Ints x) {
 #ifdef KILN_AVX512
     return _mm512_reduce_min_epi32((__m512i)x);

@@ -89,18 +89,44 @@ static bool fill_mesh_emitter(LightTreeBuilder *builder, const Shape *shape, Emi
     return added;
 }
 
+static bool is_round(Affine map) {
+    double squared = pow(fabs(affine_determinant(map)), 2.0 / 3);
+    for (int i = 0; i < 3; i++)
+        for (int k = 0; k <= i; k++)
+            if (fabs(triple_dot(affine_column(map, i), affine_column(map, k)) / squared - (i == k)) >
+                ROUNDING)
+                return false;
+    return true;
+}
+
+/* Inside glass, a connection and a path that goes in would disagree on the density, so that is left to paths.
+ */
+static void fill_ball(const Shape *shape, Emitter *emitter, LightNode *node) {
+    Affine map = widen_transform(&shape->to_world);
+    bool outward = shape->flags & SHAPE_TWO_SIDED || !(shape->flags & SHAPE_REVERSED);
+    bool inward = shape->flags & (SHAPE_TWO_SIDED | SHAPE_REVERSED) && !(shape->flags & SHAPE_GLASS);
+    emitter->flags =
+        EMITTER_IS_BALL | (outward ? BALL_SHINES_OUTWARD : 0) | (inward ? BALL_SHINES_INWARD : 0);
+    node->centre = narrow_triple(affine_column(map, 3));
+    node->squared_radius = (float)pow(fabs(affine_determinant(map)), 2.0 / 3);
+}
+
 static bool fill_emitter(LightTreeBuilder *builder, const LocalLight *light, int32_t node) {
     Emitter *emitter = &builder->emitters[node - builder->count];
     emitter->shape = light->shape;
     if (light->shape < 0) {
-        emitter->intensity = narrow_triple(builder->description->lights[light->light].colour);
+        emitter->emission = narrow_triple(builder->description->lights[light->light].colour);
+        emitter->flags = EMITTER_IS_BALL | BALL_SHINES_OUTWARD;
         return true;
     }
     Shape *shape = (Shape *)&builder->geometry->shapes[light->shape];
     Affine map = widen_transform(&shape->to_world);
     shape->emitter = node;
+    emitter->emission = shape->emission;
     if (shape_form(shape) >= FORM_INSTANCE) return fill_mesh_emitter(builder, shape, emitter);
-    if (shape_form(shape) == FORM_SPHERE)
+    if (shape_form(shape) == FORM_SPHERE && is_round(map))
+        fill_ball(shape, emitter, &builder->nodes[node]);
+    else if (shape_form(shape) == FORM_SPHERE)
         emitter->area[0] = (float)fabs(affine_determinant(map));
     else if (shape_form(shape) == FORM_BOX)
         for (int axis = 0; axis < 3; axis++) emitter->area[axis] = (float)area_across(map, axis);
@@ -133,13 +159,16 @@ static bool fill_node(LightTreeBuilder *builder, int32_t node, LocalLight *light
         power += lights[i].power;
     }
     Triple size = bounds_size(bounds);
-    builder->nodes[node] = (LightNode){narrow_triple(bounds_centre(bounds)),
-                                       (float)(triple_dot(size, size) / 4 + 1e-20), (float)power};
+    builder->nodes[node] =
+        (LightNode){narrow_triple(bounds_centre(bounds)), (float)(triple_dot(size, size) / 4), 0};
     if (count == 1) return fill_emitter(builder, lights, node);
     int axis = longest_axis(bounds);
     for (int32_t i = 0; i < count; i++) lights[i].key = bounds_centre(lights[i].bounds).at[axis];
     qsort(lights, (size_t)count, sizeof *lights, by_key);
     int32_t first = leaves_under(2 * (int64_t)node, builder->count);
+    double first_power = 0;
+    for (int32_t i = 0; i < first; i++) first_power += lights[i].power;
+    builder->nodes[node].first_share = (float)(first_power / power);
     return fill_node(builder, 2 * node, lights, first) &&
            fill_node(builder, 2 * node + 1, lights + first, count - first);
 }
@@ -185,6 +214,8 @@ bool build_local_lights(const Description *description, Tables *tables, Scene *s
     builder.emitters = tables_add(tables, &scene->lights.emitters, count, sizeof(Emitter), error);
     bool built =
         builder.nodes && builder.emitters && (count == 0 || fill_node(&builder, 1, lights, builder.count));
+    for (size_t i = 0; built && i < count; i++)
+        scene->lights.has_balls |= builder.emitters[i].flags & EMITTER_IS_BALL;
     free(lights);
     return built;
 }

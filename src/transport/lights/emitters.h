@@ -11,8 +11,8 @@ KILN_FN Mask emits_toward(const Shape *shape, Mask outside) {
     return shape->flags & SHAPE_REVERSED ? mask_not(outside) : outside;
 }
 
-/* A light is sampled from one side of a vertex, and a path may leave by the other. So a sphere or box of
- * glass, where the two would disagree on its density, is left to paths from inside. */
+/* A light is sampled from one side of a vertex, and a path may leave by the other. So a box of glass, where
+ * the two would disagree on its density, is left to paths from inside. */
 KILN_FN Mask is_sampled_from(const Shape *shape, Mask inside) {
     return mask_not(inside & mask_if(shape->flags & SHAPE_GLASS));
 }
@@ -27,15 +27,14 @@ KILN_FN Floats per_steradian(Floats area, Floats distance, Floats cosine) {
     return square(distance) / (area * maximum(absolute(cosine), splat(1e-12f)));
 }
 
-/* For a spot that was drawn evenly from `area`. The shadow ray aims just off it. */
+/* For a spot that was drawn evenly from `area`. The shadow ray ends just clear of it. */
 KILN_FN LightSample sample_toward(const Shape *shape, Vec3 from, Spot spot, Floats area) {
     Vec3 offset = sub(spot.position, from);
     Floats height = -dot(offset, spot.normal), distance = length(offset);
     Floats clearance = spot.margin + 2 * ROUNDING * distance;
     Floats pdf = per_steradian(area, distance, height / distance);
-    offset = along(offset, spot.normal, times_sign(clearance, height));
-    distance = length(offset);
-    return shape_sample(shape, scale(offset, 1.0f / distance), distance, pdf,
+    return shape_sample(shape, scale(offset, 1.0f / distance),
+                        distance * (1.0f - clearance / absolute(height)), pdf,
                         emits_toward(shape, height > 0.0f) & (absolute(height) > clearance));
 }
 
@@ -43,34 +42,16 @@ KILN_FN Spot spot_on(const Shape *shape, Spot local) {
     return place_spot(shape, local, transform_point(&shape->to_world, local.position));
 }
 
-/* Of the cone that the unit sphere fills; from inside, all directions. */
-KILN_FN Floats sphere_versine(Floats squared_distance) {
-    Floats squared_sine = 1.0f / squared_distance;
-    return pick(squared_distance > 1.0f, squared_sine / (1.0f + safe_root(1.0f - squared_sine)), splat(2));
+/* A stretched sphere is sampled evenly in its own space. This is the area that it would have if it were
+ * everywhere as stretched as where its normal is the one given. */
+KILN_FN Floats stretched_area(const Shape *shape, const Emitter *emitter, Vec3 normal) {
+    return 4 * PI * emitter->area[0] / length(transform_normal(&shape->to_world, normal));
 }
 
-/* Even over that cone in the sphere's own space, where a unit vector has the length `stretch` in ours. */
-KILN_FN Floats sphere_pdf(const Emitter *emitter, Floats versine, Floats stretch) {
-    return stretch * square(stretch) / (2 * PI * emitter->area[0] * versine);
-}
-
-KILN_FN LightSample sample_sphere(const Shape *shape, const Emitter *emitter, Vec3 from, Vec2 u) {
-    Vec3 origin = transform_point(&shape->to_local, from);
-    Floats squared = dot(origin, origin), distance = square_root(squared), cone = sphere_versine(squared);
-    Mask outside = squared > 1.0f;
-    Frame frame =
-        frame_around(pick3(squared > 1e-20f, scale(origin, -1.0f / distance), no_light().direction));
-    Vec3 turn = polar_direction(cone * u.x, u.y);
-    Vec3 direction = transform_vector(&shape->to_world, from_frame(&frame, turn));
-    Floats stretch = length(direction);
-    /* The shadow ray ends on a sphere that is larger, or from inside smaller, by the rounding error. */
-    Floats error = total(transform_error(&shape->to_local, from)) + 2 * ROUNDING * (1.0f + distance);
-    Floats radius = 1.0f + pick(outside, error, -error);
-    Floats half = safe_root(square(radius) - squared * (square(turn.x) + square(turn.y)));
-    Floats reach = positive_part(distance * turn.z + pick(outside, -half, half));
-    return shape_sample(shape, scale(direction, 1.0f / stretch), reach * stretch,
-                        sphere_pdf(emitter, cone, stretch),
-                        emits_toward(shape, outside) & is_sampled_from(shape, mask_not(outside)));
+KILN_FN LightSample sample_stretched_sphere(const Shape *shape, const Emitter *emitter, Vec3 from, Vec2 u) {
+    Vec3 point = polar_direction(2.0f * u.x, u.y);
+    Spot local = {point, point, splat(ROUNDING)}, spot = spot_on(shape, local);
+    return sample_toward(shape, from, spot, stretched_area(shape, emitter, spot.normal));
 }
 
 /* The area across each axis of the faces that a point in the box's space sees: all of them from inside. */
@@ -128,29 +109,25 @@ KILN_FN Spot mesh_spot(const Geometry *geometry, const Shape *shape, const Emitt
 KILN_FN LightSample sample_shape(const Geometry *geometry, const Emitter *emitter, Vec3 from, Vec2 u,
                                  Mask active) {
     const Shape *shape = &geometry->shapes[emitter->shape];
-    if (form_of(shape) == FORM_SPHERE) return sample_sphere(shape, emitter, from, u);
+    if (form_of(shape) == FORM_SPHERE) return sample_stretched_sphere(shape, emitter, from, u);
     if (form_of(shape) == FORM_BOX) return sample_box(shape, emitter, from, u);
     Spot spot = form_of(shape) >= FORM_INSTANCE ? mesh_spot(geometry, shape, emitter, u, active)
                                                 : flat_spot(shape, u);
     return sample_toward(shape, from, spot, splat(emitter->area[0]));
 }
 
-/* The density with which sample_shape gives the point at `distance`, whose front has the cosine `cosine` to
- * the direction. From outside, it never gives the far side of a sphere or box. */
+/* The density with which sample_shape gives the point at `distance`, where the front has `normal`. From
+ * outside, it never gives the far side of a box. */
 KILN_FN Floats shape_pdf(const Shape *shape, const Emitter *emitter, Vec3 from, Vec3 direction,
-                         Floats distance, Floats cosine) {
-    if (form_of(shape) > FORM_BOX) return per_steradian(splat(emitter->area[0]), distance, cosine);
+                         Floats distance, Vec3 normal) {
+    Floats cosine = dot(normal, direction);
+    if (form_of(shape) == FORM_SPHERE)
+        return per_steradian(stretched_area(shape, emitter, normal), distance, cosine);
+    if (form_of(shape) != FORM_BOX) return per_steradian(splat(emitter->area[0]), distance, cosine);
     Mask inside, entering = shape->flags & SHAPE_REVERSED ? cosine > 0.0f : cosine < 0.0f;
-    Vec3 p = transform_point(&shape->to_local, from);
-    Floats pdf;
-    if (form_of(shape) == FORM_BOX) {
-        pdf = per_steradian(total(visible_faces(emitter, p, &inside)), distance, cosine);
-    } else {
-        inside = dot(p, p) <= 1.0f;
-        pdf = sphere_pdf(emitter, sphere_versine(dot(p, p)),
-                         1.0f / length(transform_vector(&shape->to_local, direction)));
-    }
-    return zero_unless((inside | entering) & is_sampled_from(shape, inside), pdf);
+    Floats area = total(visible_faces(emitter, transform_point(&shape->to_local, from), &inside));
+    return zero_unless((inside | entering) & is_sampled_from(shape, inside),
+                       per_steradian(area, distance, cosine));
 }
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef KILN_TRANSPORT_LIGHTS_LIGHTS_H
 #define KILN_TRANSPORT_LIGHTS_LIGHTS_H
 
+#include "transport/lights/balls.h"
 #include "transport/lights/emitters.h"
 #include "transport/lights/environment.h"
 #include "transport/scene.h"
@@ -53,16 +54,30 @@ KILN_FN Rgb distant_radiance(const Lights *lights, Vec3 direction, Floats light_
     return radiance;
 }
 
-KILN_FN Floats node_importance(const Lights *lights, Ints node, Vec3 from, Mask active) {
-    Words ball = GATHER_WORDS(lights->nodes, centre, node, active);
-    Vec3 offset = sub(vec3_of_words(ball, 0), from);
-    return GATHER_FIELD(lights->nodes, power, node, active) / maximum(dot(offset, offset), ball.word[3]);
+KILN_FN Floats squared_reach(Vec3 centre, Floats squared_radius, Vec3 from) {
+    return maximum(dot(sub(centre, from), sub(centre, from)), squared_radius);
 }
 
-/* The chance of going from a node to its first child. The limits are for a bright light that is hidden. */
+KILN_FN Floats node_reach(const Lights *lights, Ints node, Vec3 from, Mask active) {
+    Words ball = GATHER_WORDS(lights->nodes, centre, node, active);
+    return squared_reach(vec3_of_words(ball, 0), ball.word[3], from);
+}
+
+/* The chance of going from a node to its first child, by power over squared distance. The limits are for a
+ * bright light that is hidden. */
 KILN_FN Floats first_child_chance(const Lights *lights, Ints node, Vec3 from, Mask active) {
-    Floats first = node_importance(lights, 2 * node, from, active);
-    return clamp(first / (first + node_importance(lights, 2 * node + 1, from, active)), 0.02f, 0.98f);
+    const LightNode *nodes = lights->nodes;
+    Floats share, first, second;
+    if (any(active & (node > 1))) {
+        share = GATHER_FIELD(nodes, first_share, node, active);
+        first = node_reach(lights, 2 * node, from, active),
+        second = node_reach(lights, 2 * node + 1, from, active);
+    } else {
+        share = splat(nodes[1].first_share);
+        first = squared_reach(splat3(nodes[2].centre), splat(nodes[2].squared_radius), from);
+        second = squared_reach(splat3(nodes[3].centre), splat(nodes[3].squared_radius), from);
+    }
+    return clamp(share * second / lerp(first, second, share), 0.02f, 0.98f);
 }
 
 KILN_FN Choice choose_local_light(const Lights *lights, Vec3 from, Floats u, Mask active) {
@@ -88,30 +103,24 @@ KILN_FN Floats local_light_chance(const Lights *lights, Ints node, Vec3 from, Ma
     return chance;
 }
 
-/* It stops short, so that a light that lies on a surface is not in that surface's shadow. */
-KILN_FN LightSample sample_point(Float3 position, Float3 intensity, Vec3 from) {
-    Vec3 offset = sub(splat3(position), from);
-    Floats squared = dot(offset, offset), distance = square_root(squared);
-    LightSample sample = {scale(offset, 1.0f / distance), distance * (1 - 20 * ROUNDING),
-                          scale(splat3(intensity), 1.0f / squared), splat(FAR)};
-    return pick_light(squared > 1e-30f, sample, no_light());
-}
-
 /* One of the points and emitting shapes. There must be one: see Lights.local_count. */
 KILN_STAGE LightSample sample_local_light(const Scene *scene, Vec3 from, Vec2 u, Mask active) {
     const Lights *lights = &scene->lights;
     LightSample sample = no_light();
     Choice light = choose_local_light(lights, from, u.x, active);
     u.x = light.rest;
-    for (Mask rest = active; any(rest);) {
+    Mask rest = active;
+    if (lights->has_balls) {
+        Words emitter = GATHER_WORDS(lights->emitters, emission, light.index - lights->local_count, active);
+        rest = and_not(active, has_flag(int_word(emitter, 3), EMITTER_IS_BALL));
+        BallView view = view_ball(lights, light.index, int_word(emitter, 3), from, active);
+        sample = sample_ball(&view, vec3_of_words(emitter, 0), from, u);
+    }
+    while (any(rest)) {
         int32_t node = first_value(light.index, rest);
         Mask same = rest & (light.index == node);
         const Emitter *emitter = &lights->emitters[node - lights->local_count];
-        sample =
-            pick_light(same,
-                       emitter->shape < 0 ? sample_point(lights->nodes[node].centre, emitter->intensity, from)
-                                          : sample_shape(&scene->geometry, emitter, from, u, same),
-                       sample);
+        sample = pick_light(same, sample_shape(&scene->geometry, emitter, from, u, same), sample);
         rest = and_not(rest, same);
     }
     sample.weight = scale(sample.weight, 1.0f / light.chance);
@@ -124,12 +133,20 @@ KILN_STAGE Floats local_light_pdf(const Scene *scene, const Surface *surface, Ve
                                   Floats distance, Mask active) {
     const Lights *lights = &scene->lights;
     Ints nodes = pick_int(active, surface->emitter, splat_int(0));
-    Floats pdf = splat(0), cosine = dot(surface->spot.normal, direction);
-    for (Mask rest = nodes > 0; any(rest);) {
+    Floats pdf = splat(0);
+    Mask rest = nodes > 0;
+    if (lights->has_balls) {
+        Ints flags = GATHER_INT_FIELD(lights->emitters, flags, nodes - lights->local_count, rest);
+        BallView view = view_ball(lights, nodes, flags, from, rest);
+        pdf = ball_pdf(&view, surface->flags, dot(surface->spot.normal, direction) < 0.0f);
+        rest = and_not(rest, has_flag(flags, EMITTER_IS_BALL));
+    }
+    while (any(rest)) {
         int32_t node = first_value(nodes, rest);
         const Emitter *emitter = &lights->emitters[node - lights->local_count];
         const Shape *same = &scene->geometry.shapes[emitter->shape];
-        pdf = pick(nodes == node, shape_pdf(same, emitter, from, direction, distance, cosine), pdf);
+        pdf = pick(nodes == node, shape_pdf(same, emitter, from, direction, distance, surface->spot.normal),
+                   pdf);
         rest = and_not(rest, nodes == node);
     }
     return minimum(pdf, splat(FAR)) * local_light_chance(lights, nodes, from, nodes > 0);

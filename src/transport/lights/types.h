@@ -40,12 +40,17 @@ typedef struct {
  * n lights, light k is node n + k. */
 typedef struct {
     Float3 centre;
-    float squared_radius, power;
+    float squared_radius;
+    float first_share; /* of its power, that of its first child */
 } LightNode;
 
+/* A ball is a round sphere or, with a radius of 0, a point. Its node has its centre and radius. */
+enum { EMITTER_IS_BALL = 1, BALL_SHINES_OUTWARD = 2, BALL_SHINES_INWARD = 4 };
+
 typedef struct {
-    int32_t shape;    /* -1 for a point light, which lies at its node's centre */
-    Float3 intensity; /* of a point */
+    Float3 emission; /* radiance, or a point's intensity; read with the flags */
+    int32_t flags;
+    int32_t shape;
     float
         area[3]; /* of a flat shape or mesh; of a box, its face across each axis; of a sphere, det to_world */
     Choices triangles; /* of a mesh, unless it is the parallelogram below */
@@ -66,6 +71,7 @@ typedef struct {
 
     int32_t are_bounded; /* all the light that a path can meet comes from within `bounds` */
     Bounds bounds;
+    int32_t has_balls;
     const LightNode *nodes;
     const Emitter *emitters;
 } Lights;

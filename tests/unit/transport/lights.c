@@ -59,6 +59,16 @@ START_TEST(a_shape_from_inside) {
     assert_local(&stage, &shape, 1, "from inside");
 }
 
+START_TEST(a_round_sphere) {
+    Stage stage = {0};
+    bool inside = _i;
+    Affine map = affine_then(affine_rotation(triple(1, 2, 3), 40),
+                             affine_translation(triple(0.3, 0.2, inside ? 0.5 : 1.4)));
+    ShapeSpec shape = lamp(SHAPE_SPHERE, map, NULL);
+    shape.two_sided = true;
+    assert_local(&stage, &shape, 1, "round");
+}
+
 START_TEST(instances_of_a_mesh) {
     Stage stage = {0};
     const TriangleMesh *mesh = globe(&stage.description.arena, 5);
@@ -132,6 +142,7 @@ START_TEST(a_map) {
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_shape_from_outside, 0, ALL_SHAPES);
     tcase_add_loop_test(tests, a_shape_from_inside, 0, CLOSED_SHAPES);
+    tcase_add_loop_test(tests, a_round_sphere, 0, 2);
     tcase_add_test(tests, instances_of_a_mesh);
     tcase_add_test(tests, many_shapes);
     tcase_add_test(tests, the_sun);

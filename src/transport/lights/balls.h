@@ -1,0 +1,55 @@
+/* Samples round spheres, evenly over the cone that they fill, and points. Each lane may have its own. */
+#ifndef KILN_TRANSPORT_LIGHTS_BALLS_H
+#define KILN_TRANSPORT_LIGHTS_BALLS_H
+
+#include "transport/geometry/surface.h"
+#include "transport/lights/choices.h"
+
+typedef struct {
+    Vec3 offset; /* to the centre */
+    Floats squared_distance, squared_radius;
+    Floats versine; /* of the cone; from inside, all directions */
+    Mask outside, shines;
+} BallView;
+
+KILN_FN BallView view_ball(const Lights *lights, Ints node, Ints flags, Vec3 from, Mask active) {
+    Words ball = GATHER_WORDS(lights->nodes, centre, node, active);
+    Vec3 offset = sub(vec3_of_words(ball, 0), from);
+    Floats squared = dot(offset, offset), squared_sine = ball.word[3] / squared;
+    Mask outside = squared > ball.word[3];
+    BallView view = {
+        offset,
+        squared,
+        ball.word[3],
+        pick(outside, squared_sine / (1.0f + safe_root(1.0f - squared_sine)), splat(2)),
+        outside,
+        (flags & pick_int(outside, splat_int(BALL_SHINES_OUTWARD), splat_int(BALL_SHINES_INWARD))) != 0};
+    return view;
+}
+
+KILN_FN LightSample sample_ball(const BallView *view, Rgb emission, Vec3 from, Vec2 u) {
+    Floats distance = square_root(view->squared_distance), radius = square_root(view->squared_radius);
+    Frame frame =
+        frame_around(pick3(distance > 1e-15f, scale(view->offset, 1.0f / distance), no_light().direction));
+    Vec3 turn = polar_direction(view->versine * u.x, u.y);
+    /* The shadow ray ends on a sphere that is larger, or from inside smaller, by the rounding error. A point
+     * that lies on a surface is thus not in that surface's shadow. */
+    Floats error = 4 * ROUNDING * (total(absolute3(from)) + 2.0f * distance + radius);
+    Floats half = safe_root(square(radius + pick(view->outside, error, -error)) -
+                            view->squared_distance * (square(turn.x) + square(turn.y)));
+    Floats steradians = 2 * PI * view->versine;
+    Mask point = view->squared_radius == 0.0f;
+    LightSample sample = {from_frame(&frame, turn),
+                          positive_part(distance * turn.z + pick(view->outside, -half, half)),
+                          scale(emission, pick(point, 1.0f / view->squared_distance, steradians)),
+                          minimum(1.0f / steradians, splat(FAR))};
+    return pick_light(view->shines, sample, no_light());
+}
+
+/* The density of a direction that meets the ball. From outside, its far side is never sampled. */
+KILN_FN Floats ball_pdf(const BallView *view, Ints shape_flags, Mask meets_front) {
+    Mask entering = meets_front != has_flag(shape_flags, SHAPE_REVERSED);
+    return zero_unless(view->shines & (entering | mask_not(view->outside)), 1.0f / (2 * PI * view->versine));
+}
+
+#endif
