@@ -94,13 +94,14 @@ KILN_FN Scattering scattering_from(const SurfaceVertex *vertex, Vec3 in, Random 
 
 KILN_FN Response vertex_response(const SurfaceVertex *vertex, Vec3 direction, Random *random, Mask active) {
     Mask above = dot(direction, vertex->spot.normal) > 0.0f;
-    Vec3 in = to_frame(&vertex->frame, direction),
-         image = to_frame(&vertex->frame, folded(vertex, direction));
-    Response response;
-    response.direct =
-        scattering_from(vertex, in, random, and_not(active, vertex->folds & (above != (in.z > 0.0f))));
-    response.folded =
-        scattering_from(vertex, image, random, active & vertex->folds & (above == (image.z > 0.0f)));
+    Vec3 in = to_frame(&vertex->frame, direction);
+    Response response = {
+        scattering_from(vertex, in, random, and_not(active, vertex->folds & (above != (in.z > 0.0f)))),
+        {grey(splat(0)), splat(0)}};
+    active &= vertex->folds;
+    if (!any(active)) return response;
+    in = to_frame(&vertex->frame, folded(vertex, direction));
+    response.folded = scattering_from(vertex, in, random, active & (above == (in.z > 0.0f)));
     return response;
 }
 
@@ -114,7 +115,8 @@ KILN_FN Rgb connected_share(Response response, Floats light_pdf) {
 /* Bounce.in is in transport's space. */
 KILN_FN Bounce vertex_bounce(const SurfaceVertex *vertex, BounceNumbers u, Random *random, Mask active) {
     Bounce bounce = material_sample(&vertex->bsdf, vertex->out, u, random, active);
-    Vec3 direction = normalise(from_frame(&vertex->frame, bounce.in));
+    Vec3 direction = from_frame(&vertex->frame, bounce.in);
+    direction = scale(direction, 1.5f - 0.5f * dot(direction, direction)); /* or rounding would build up */
     /* Rounding can put a grazing direction on the wrong side of a flat surface too. */
     Mask astray = (dot(direction, vertex->spot.normal) < 0.0f) != (bounce.in.z < 0.0f);
     Mask flat = dot(vertex->frame.z, vertex->spot.normal) > 0.999999f;

@@ -101,12 +101,14 @@ static bool is_round(Affine map) {
 
 /* Inside glass, a connection and a path that goes in would disagree on the density, so that is left to paths.
  */
-static void fill_ball(const Shape *shape, Emitter *emitter, LightNode *node) {
+static void fill_sphere(const Shape *shape, Emitter *emitter, LightNode *node) {
     Affine map = widen_transform(&shape->to_world);
     bool outward = shape->flags & SHAPE_TWO_SIDED || !(shape->flags & SHAPE_REVERSED);
     bool inward = shape->flags & (SHAPE_TWO_SIDED | SHAPE_REVERSED) && !(shape->flags & SHAPE_GLASS);
-    emitter->flags =
-        EMITTER_IS_BALL | (outward ? BALL_SHINES_OUTWARD : 0) | (inward ? BALL_SHINES_INWARD : 0);
+    emitter->flags = (outward ? BALL_SHINES_OUTWARD : 0) | (inward ? BALL_SHINES_INWARD : 0);
+    emitter->area[0] = (float)fabs(affine_determinant(map));
+    if (!is_round(map)) return;
+    emitter->flags |= EMITTER_IS_BALL;
     node->centre = narrow_triple(affine_column(map, 3));
     node->squared_radius = (float)pow(fabs(affine_determinant(map)), 2.0 / 3);
 }
@@ -124,10 +126,8 @@ static bool fill_emitter(LightTreeBuilder *builder, const LocalLight *light, int
     shape->emitter = node;
     emitter->emission = shape->emission;
     if (shape_form(shape) >= FORM_INSTANCE) return fill_mesh_emitter(builder, shape, emitter);
-    if (shape_form(shape) == FORM_SPHERE && is_round(map))
-        fill_ball(shape, emitter, &builder->nodes[node]);
-    else if (shape_form(shape) == FORM_SPHERE)
-        emitter->area[0] = (float)fabs(affine_determinant(map));
+    if (shape_form(shape) == FORM_SPHERE)
+        fill_sphere(shape, emitter, &builder->nodes[node]);
     else if (shape_form(shape) == FORM_BOX)
         for (int axis = 0; axis < 3; axis++) emitter->area[axis] = (float)area_across(map, axis);
     else

@@ -12,29 +12,31 @@ typedef struct {
     Mask outside, shines;
 } BallView;
 
-KILN_FN BallView view_ball(const Lights *lights, Ints node, Ints flags, Vec3 from, Mask active) {
-    Words ball = GATHER_WORDS(lights->nodes, centre, node, active);
-    Vec3 offset = sub(vec3_of_words(ball, 0), from);
-    Floats squared = dot(offset, offset), squared_sine = ball.word[3] / squared;
-    Mask outside = squared > ball.word[3];
+KILN_FN BallView view_ball(Vec3 offset, Floats squared_radius, Ints flags) {
+    Floats squared = dot(offset, offset), squared_sine = squared_radius / squared;
+    Mask outside = squared > squared_radius;
+    Ints side = pick_int(outside, splat_int(BALL_SHINES_OUTWARD), splat_int(BALL_SHINES_INWARD));
     BallView view = {
-        offset,
-        squared,
-        ball.word[3],
-        pick(outside, squared_sine / (1.0f + safe_root(1.0f - squared_sine)), splat(2)),
-        outside,
-        (flags & pick_int(outside, splat_int(BALL_SHINES_OUTWARD), splat_int(BALL_SHINES_INWARD))) != 0};
+        offset,         squared,
+        squared_radius, pick(outside, squared_sine / (1.0f + safe_root(1.0f - squared_sine)), splat(2)),
+        outside,        (flags & side) != 0};
     return view;
 }
 
-KILN_FN LightSample sample_ball(const BallView *view, Rgb emission, Vec3 from, Vec2 u) {
+KILN_FN BallView view_node(const Lights *lights, Ints node, Ints flags, Vec3 from, Mask active) {
+    Words ball = GATHER_WORDS(lights->nodes, centre, node, active);
+    return view_ball(sub(vec3_of_words(ball, 0), from), ball.word[3], flags);
+}
+
+/* `blur` bounds the rounding error of the viewpoint. */
+KILN_FN LightSample sample_ball(const BallView *view, Rgb emission, Floats blur, Vec2 u) {
     Floats distance = square_root(view->squared_distance), radius = square_root(view->squared_radius);
     Frame frame =
         frame_around(pick3(distance > 1e-15f, scale(view->offset, 1.0f / distance), no_light().direction));
     Vec3 turn = polar_direction(view->versine * u.x, u.y);
     /* The shadow ray ends on a sphere that is larger, or from inside smaller, by the rounding error. A point
      * that lies on a surface is thus not in that surface's shadow. */
-    Floats error = 4 * ROUNDING * (total(absolute3(from)) + 2.0f * distance + radius);
+    Floats error = 4.0f * (blur + ROUNDING * (2.0f * distance + radius));
     Floats half = safe_root(square(radius + pick(view->outside, error, -error)) -
                             view->squared_distance * (square(turn.x) + square(turn.y)));
     Floats steradians = 2 * PI * view->versine;

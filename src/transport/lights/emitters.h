@@ -2,8 +2,7 @@
 #ifndef KILN_TRANSPORT_LIGHTS_EMITTERS_H
 #define KILN_TRANSPORT_LIGHTS_EMITTERS_H
 
-#include "transport/geometry/surface.h"
-#include "transport/lights/choices.h"
+#include "transport/lights/balls.h"
 
 /* Whether the shape emits toward a point on the side that its standard form faces, or on the other. */
 KILN_FN Mask emits_toward(const Shape *shape, Mask outside) {
@@ -42,16 +41,24 @@ KILN_FN Spot spot_on(const Shape *shape, Spot local) {
     return place_spot(shape, local, transform_point(&shape->to_world, local.position));
 }
 
-/* A stretched sphere is sampled evenly in its own space. This is the area that it would have if it were
- * everywhere as stretched as where its normal is the one given. */
-KILN_FN Floats stretched_area(const Shape *shape, const Emitter *emitter, Vec3 normal) {
-    return 4 * PI * emitter->area[0] / length(transform_normal(&shape->to_world, normal));
+/* A stretched sphere is a ball in its own space. */
+KILN_FN BallView view_stretched(const Shape *shape, const Emitter *emitter, Vec3 from) {
+    return view_ball(negate(transform_point(&shape->to_local, from)), splat(1), splat_int(emitter->flags));
+}
+
+/* What multiplies the density of a direction there, if a unit vector along it has the length `stretch` here.
+ */
+KILN_FN Floats crowding(const Emitter *emitter, Floats stretch) {
+    return stretch * square(stretch) / emitter->area[0];
 }
 
 KILN_FN LightSample sample_stretched_sphere(const Shape *shape, const Emitter *emitter, Vec3 from, Vec2 u) {
-    Vec3 point = polar_direction(2.0f * u.x, u.y);
-    Spot local = {point, point, splat(ROUNDING)}, spot = spot_on(shape, local);
-    return sample_toward(shape, from, spot, stretched_area(shape, emitter, spot.normal));
+    BallView view = view_stretched(shape, emitter, from);
+    LightSample local = sample_ball(&view, grey(splat(1)), total(transform_error(&shape->to_local, from)), u);
+    Vec3 direction = transform_vector(&shape->to_world, local.direction);
+    Floats stretch = length(direction);
+    return shape_sample(shape, scale(direction, 1.0f / stretch), local.distance * stretch,
+                        local.pdf * crowding(emitter, stretch), view.shines);
 }
 
 /* The area across each axis of the faces that a point in the box's space sees: all of them from inside. */
@@ -121,8 +128,11 @@ KILN_FN LightSample sample_shape(const Geometry *geometry, const Emitter *emitte
 KILN_FN Floats shape_pdf(const Shape *shape, const Emitter *emitter, Vec3 from, Vec3 direction,
                          Floats distance, Vec3 normal) {
     Floats cosine = dot(normal, direction);
-    if (form_of(shape) == FORM_SPHERE)
-        return per_steradian(stretched_area(shape, emitter, normal), distance, cosine);
+    if (form_of(shape) == FORM_SPHERE) {
+        BallView view = view_stretched(shape, emitter, from);
+        Floats stretch = 1.0f / length(transform_vector(&shape->to_local, direction));
+        return ball_pdf(&view, splat_int(shape->flags), cosine < 0.0f) * crowding(emitter, stretch);
+    }
     if (form_of(shape) != FORM_BOX) return per_steradian(splat(emitter->area[0]), distance, cosine);
     Mask inside, entering = shape->flags & SHAPE_REVERSED ? cosine > 0.0f : cosine < 0.0f;
     Floats area = total(visible_faces(emitter, transform_point(&shape->to_local, from), &inside));

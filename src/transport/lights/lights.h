@@ -113,8 +113,8 @@ KILN_STAGE LightSample sample_local_light(const Scene *scene, Vec3 from, Vec2 u,
     if (lights->has_balls) {
         Words emitter = GATHER_WORDS(lights->emitters, emission, light.index - lights->local_count, active);
         rest = and_not(active, has_flag(int_word(emitter, 3), EMITTER_IS_BALL));
-        BallView view = view_ball(lights, light.index, int_word(emitter, 3), from, active);
-        sample = sample_ball(&view, vec3_of_words(emitter, 0), from, u);
+        BallView view = view_node(lights, light.index, int_word(emitter, 3), from, active);
+        sample = sample_ball(&view, vec3_of_words(emitter, 0), ROUNDING * total(absolute3(from)), u);
     }
     while (any(rest)) {
         int32_t node = first_value(light.index, rest);
@@ -137,7 +137,7 @@ KILN_STAGE Floats local_light_pdf(const Scene *scene, const Surface *surface, Ve
     Mask rest = nodes > 0;
     if (lights->has_balls) {
         Ints flags = GATHER_INT_FIELD(lights->emitters, flags, nodes - lights->local_count, rest);
-        BallView view = view_ball(lights, nodes, flags, from, rest);
+        BallView view = view_node(lights, nodes, flags, from, rest);
         pdf = ball_pdf(&view, surface->flags, dot(surface->spot.normal, direction) < 0.0f);
         rest = and_not(rest, has_flag(flags, EMITTER_IS_BALL));
     }
