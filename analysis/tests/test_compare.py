@@ -90,10 +90,23 @@ def test_the_stated_sensitivity_is_honest(render, reference):
     assert caught(0.25) <= 3
 
 
-def test_a_clear_sky_does_not_flatter_the_sensitivity(render):
-    def mostly_clear(random, shape):
-        return np.where(np.arange(64)[:, None] < 16, synthetic.normal(random, shape), 1)
+def mostly_clear(random, shape):
+    return np.where(np.arange(64)[:, None] < 16, synthetic.normal(random, shape), 1)
 
+
+def test_noise_elsewhere_does_not_hide_a_fault_in_a_clear_sky(render):
+    truth = scene()
+    truth[5, 60] *= 0.999
+    reference = render("reference.h5", seed=1, noise=mostly_clear)
+    assert kiln.compare(reference, render(truth=truth, noise=mostly_clear)).worst.rect == (
+        60,
+        5,
+        61,
+        6,
+    )
+
+
+def test_a_clear_sky_does_not_flatter_the_sensitivity(render):
     pair = (render(f"{seed}.h5", seed=seed, noise=mostly_clear) for seed in (1, 2))
     comparison = kiln.compare(*pair)
     assert comparison.detectable_in_region > 4 * 0.1 * np.sqrt(2 / 32) / comparison.region_size

@@ -5,7 +5,7 @@ the smaller sizes, and within a size evenly over squares and channels.
 
 A region that has not yet met its rare bright paths is too dark and also looks too certain. So no
 square is trusted to be quieter than its neighbours, than the other image suggests, or, on the
-darker side, than the image's average.
+darker side, than the image's average. Only a lit square with no noise in either image is.
 """
 
 from collections.abc import Iterator
@@ -137,7 +137,8 @@ class _Test:
     def _variance(self, side: int, own: _Sums, opposite: _Sums, darker: Mask) -> Floats:
         variance: Floats = np.maximum(own.variance, self.noise_ratios[side] * opposite.variance)
         np.maximum(variance, ndimage.uniform_filter(own.variance, (3, 3, 1)), out=variance)
-        np.maximum(variance, own.average_variance, out=variance, where=darker)
+        exact = variance + opposite.variance < np.square(SINGLE_ROUNDING * own.light)
+        np.maximum(variance, own.average_variance, out=variance, where=darker & ~exact)
         return variance * self.correlations[side]
 
     def _worst(self, size: int, z: Floats, reference: _Sums, other: _Sums) -> Square | None:

@@ -11,7 +11,7 @@ def validation_page(validation: Validation) -> Page:
     checks = validation.checks()
     failed = [check.name for check in checks if not check.passed]
     subject = f"kiln validation: {validation.path.name}"
-    skipped = validation.attributes.get("skipped")
+    skipped = ", ".join(validation.attributes.get("skipped", "").split())
     gaps = [f"Jobs that this build could not run: {skipped}."] if skipped else []
     if failed:
         headline = f"{len(failed)} of {len(checks)} checks failed"
