@@ -21,6 +21,14 @@ KILN_FN Floats times_sign(Floats x, Floats sign) {
     return floats_of_bits(bits_of_floats(x) ^ (bits_of_floats(sign) & 0x80000000u));
 }
 
+#ifdef __CUDACC__
+/* The GPU has these in hardware, good to 1e-6. */
+KILN_FN Floats logarithm(Floats x) { return __logf(x); }
+KILN_FN Floats exponential(Floats x) { return __expf(minimum(x, 88.0f)); }
+KILN_FN void sine_cosine(Floats turns, Floats *sine, Floats *cosine) {
+    __sincosf(2 * PI * (turns - rintf(turns)), sine, cosine);
+}
+#else
 /* For normal, positive x. With x = m 2^e and s = (m - 1) / (m + 1), ln m = 2 artanh s. */
 KILN_FN Floats logarithm(Floats x) {
     const uint32_t root_half = 0x3f3504f3u;
@@ -49,6 +57,8 @@ KILN_FN void sine_cosine(Floats turns, Floats *sine, Floats *cosine) {
     *sine = times_sign(a + a * a2 * (-1.0f / 6 + a2 * (1.0f / 120 + a2 * odd)), sign);
     *cosine = times_sign(1.0f + a2 * (-0.5f + a2 * (1.0f / 24 + a2 * even)), sign);
 }
+
+#endif
 
 /* The angle of (x, y), from -pi to pi, by the series for arctan within pi / 8 of a multiple of pi / 4. */
 KILN_FN Floats arc_tangent(Floats y, Floats x) {

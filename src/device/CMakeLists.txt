@@ -23,11 +23,16 @@ endforeach()
 
 if(CMAKE_CUDA_COMPILER AND KILN_CUDA)
   find_package(CUDAToolkit REQUIRED)
-  target_sources(kiln_device PRIVATE cuda.c cuda_memory.c cuda_kernel.cu)
+  target_sources(kiln_device PRIVATE cuda.c cuda_memory.c)
   # The static runtime looks for the driver only when asked for a GPU, so the program runs without one.
   target_link_libraries(kiln_device PRIVATE CUDA::cudart_static)
-  target_compile_options(kiln_device PRIVATE
-    "$<$<COMPILE_LANGUAGE:CUDA>:-ftz=true;-prec-div=false;-prec-sqrt=false;--threads=0>")
+  foreach(kind ANY_SCENE CLOUD_ALONE CLOUD_AND_SHAPES SHAPES_ALONE)
+    add_library(kiln_cuda_${kind} OBJECT cuda_kernel.cu)
+    target_link_libraries(kiln_cuda_${kind} PRIVATE kiln_settings)
+    target_compile_options(kiln_cuda_${kind} PRIVATE
+      -DKILN_SCENE_KIND=${kind} -DKILN_KERNEL=cuda_${kind} -ftz=true -prec-div=false -prec-sqrt=false)
+    target_sources(kiln_device PRIVATE $<TARGET_OBJECTS:kiln_cuda_${kind}>)
+  endforeach()
 else()
   target_sources(kiln_device PRIVATE cuda_absent.c)
 endif()

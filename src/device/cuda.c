@@ -3,12 +3,19 @@
 #include "device/cuda_kernel.h"
 #include "device/cuda_memory.h"
 #include "device/strips.h"
+#include "transport/features.h"
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
-enum { FEEDERS = 3, ITEMS_PER_WARP = 2, STAGED_RESULTS = 256, POLL_MICROSECONDS = 200 };
+static const CudaKernel *const kernels[SCENE_KINDS] = {[ANY_SCENE] = &cuda_ANY_SCENE,
+                                                       [CLOUD_ALONE] = &cuda_CLOUD_ALONE,
+                                                       [CLOUD_AND_SHAPES] = &cuda_CLOUD_AND_SHAPES,
+                                                       [SHAPES_ALONE] = &cuda_SHAPES_ALONE};
+
+enum { WARP_THREADS = 32, FEEDERS = 3, ITEMS_PER_WARP = 2, STAGED_RESULTS = 256, POLL_MICROSECONDS = 200 };
 
 typedef struct {
     cudaStream_t stream;
@@ -21,6 +28,7 @@ typedef struct {
     Backend backend;
     Arena arena;
     int ordinal;
+    const CudaKernel *kernel;
     const atomic_int *cancel;
     int *gpu_cancel; /* mapped into the GPU's memory */
     char *tables;
@@ -47,11 +55,14 @@ static bool copy(const Feeder *feeder, const void *to, const void *from, size_t 
 static bool run_launch(Cuda *cuda, Feeder *feeder, const Strips *strips, KilnError *error) {
     Launch *launch = &feeder->launch;
     launch->count = (int32_t)strips->count;
+    dim3 blocks = {(unsigned)MIN(launch->count, launch->warps), 1, 1}, threads = {WARP_THREADS, 1, 1};
     if (!make_room(feeder, strips->count, error) ||
         !copy(feeder, launch->tasks, strips->tasks, strips->count * sizeof(Task), error) ||
         !copy(feeder, launch->order, strips->order, strips->count * sizeof(int32_t), error) ||
         !copy(feeder, launch->taken, &(int32_t){0}, sizeof(int32_t), error) ||
-        !cuda_ok(kernel_launch(*launch, feeder->stream), "start tracing", error))
+        !cuda_ok(
+            cudaLaunchKernel(cuda->kernel->function, blocks, threads, (void *[]){launch}, 0, feeder->stream),
+            "start tracing", error))
         return false;
     cudaError_t status;
     while ((status = cudaStreamQuery(feeder->stream)) == cudaErrorNotReady) {
@@ -123,9 +134,11 @@ static void close_cuda(Backend *backend) {
 static bool open_feeders(Cuda *cuda, const Scene *scene, KilnError *error) {
     struct cudaDeviceProp gpu;
     int warps;
-    size_t workspace_bytes;
+    cuda->kernel = kernels[scene_kind(scene)];
     if (!cuda_ok(cudaGetDeviceProperties(&gpu, cuda->ordinal), "query the GPU", error) ||
-        !cuda_ok(kernel_needs(&warps, &workspace_bytes), "load the kernel", error) ||
+        !cuda_ok(
+            cudaOccupancyMaxActiveBlocksPerMultiprocessor(&warps, cuda->kernel->function, WARP_THREADS, 0),
+            "load the kernel", error) ||
         !cuda_ok(cudaHostAlloc((void **)&cuda->gpu_cancel, sizeof(int), cudaHostAllocMapped), "pin memory",
                  error))
         return false;
@@ -137,7 +150,7 @@ static bool open_feeders(Cuda *cuda, const Scene *scene, KilnError *error) {
         feeder->launch = (Launch){.scene = *scene, .warps = warps, .cancel = cuda->gpu_cancel};
         if (!cuda_ok(cudaStreamCreateWithFlags(&feeder->stream, cudaStreamNonBlocking), "open a stream",
                      error) ||
-            !cuda_reserve(&feeder->launch.workspaces, (size_t)warps * workspace_bytes, error) ||
+            !cuda_reserve(&feeder->launch.workspaces, (size_t)warps * cuda->kernel->workspace_bytes, error) ||
             !cuda_reserve(&feeder->launch.taken, sizeof(int32_t), error) ||
             !make_room(feeder, cuda->backend.batch, error) ||
             !cuda_ok(cudaMallocHost((void **)&feeder->staged, STAGED_RESULTS * sizeof(WorkResult)),

@@ -1,3 +1,4 @@
+/* Compiled once for each kind of scene, with KILN_SCENE_KIND and KILN_KERNEL set. */
 #include "device/cuda_kernel.h"
 
 #include "transport/wavefront/trace.h"
@@ -31,12 +32,4 @@ static __global__ void __launch_bounds__(TEAM_SIZE, WARPS_PER_MULTIPROCESSOR)
     }
 }
 
-cudaError_t kernel_needs(int *warps, size_t *workspace_bytes) {
-    *workspace_bytes = sizeof(Workspace);
-    return cudaOccupancyMaxActiveBlocksPerMultiprocessor(warps, trace_kernel, TEAM_SIZE, 0);
-}
-
-cudaError_t kernel_launch(Launch launch, cudaStream_t stream) {
-    trace_kernel<<<min(launch.warps, launch.count), TEAM_SIZE, 0, stream>>>(launch);
-    return cudaGetLastError();
-}
+const CudaKernel KILN_KERNEL = {(const void *)trace_kernel, sizeof(Workspace)};

@@ -5,7 +5,7 @@
 #include "transport/scene.h"
 #include "transport/wavefront/task.h"
 
-#include <cuda_runtime_api.h>
+#include <stddef.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -25,9 +25,13 @@ typedef struct {
     TraceOutcome *outcomes;
 } Launch;
 
-/* How many warps fit on one multiprocessor, and the workspace that each needs. */
-cudaError_t kernel_needs(int *warps, size_t *workspace_bytes);
-cudaError_t kernel_launch(Launch launch, cudaStream_t stream);
+/* Takes one Launch, in blocks of one warp. */
+typedef struct {
+    const void *function;
+    size_t workspace_bytes; /* for each warp */
+} CudaKernel;
+
+extern const CudaKernel cuda_ANY_SCENE, cuda_CLOUD_ALONE, cuda_CLOUD_AND_SHAPES, cuda_SHAPES_ALONE;
 
 #ifdef __cplusplus
 }

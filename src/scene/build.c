@@ -41,6 +41,18 @@ static bool has_one_sun(const Description *description, const Scene *scene) {
     return scene->lights.distant_count == 1;
 }
 
+static void note_lone_volume(Tables *tables, Scene *scene) {
+    Media *media = &scene->media;
+    media->lone = media->node_count == 1 && media->nodes->volume == 0 && !scene->geometry.region_depth;
+    if (!media->lone) return;
+    media->lone_volume = media->volumes[0];
+    media->lone_medium = media->table[media->lone_volume.medium];
+    Grid *grid = &media->lone_volume.grid;
+    tables_link(tables, &grid->bricks, grid->bricks);
+    tables_link(tables, &grid->cells, grid->cells);
+    tables_link(tables, &grid->corners, grid->corners);
+}
+
 bool scene_build(const Description *description, BuildOptions options, BuiltScene *built, KilnError *error) {
     *built = (BuiltScene){.tables.origin = choose_origin(description)};
     Tables *tables = &built->tables;
@@ -52,6 +64,7 @@ bool scene_build(const Description *description, BuildOptions options, BuiltScen
         !build_lights(description, tables, scene, error) ||
         !build_media(description, options, tables, scene, error))
         return false;
+    note_lone_volume(tables, scene);
     scene->one_sun = has_one_sun(description, scene);
     return true;
 }

@@ -53,7 +53,7 @@ KILN_FN void turn_path(const Scene *scene, Path *path, const Phase *phase, Ints 
     }
     Floats versine = phase_sample(phase, u.x);
     ray->direction = pick3(active, turn(ray->direction, versine, u.y), ray->direction);
-    if (!scene->lights.distant_count && !scene->lights.local_count) return;
+    if (!scene->lights.distant_count && !has_local_lights(scene)) return;
     Floats per_value = 1.0f / phase_value(phase, versine),
            rivals = rival_branches(scene, path->branch_odds, versine);
     path->light_odds = pick(active, (1.0f + rivals) * per_value, path->light_odds);

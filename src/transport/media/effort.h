@@ -29,7 +29,7 @@ KILN_FN Floats branch_rate(const Scene *scene, Ints guide) {
 
 /* The chance that a vertex is looked at for connections and branches at all. */
 KILN_FN Floats visit_chance(const Scene *scene, Ints guide, Ints bounces) {
-    if (scene->lights.local_count) return splat(1);
+    if (has_local_lights(scene)) return splat(1);
     return pick(bounces == 1, splat(1), clamp(VISIT_RATE * glimmer(guide), LEAST_CHANCE, 1));
 }
 

@@ -10,10 +10,6 @@
 enum { ENDLESS_VACANCY = 1 << 20 };
 #define NO_SLOPE 1e-10f /* what is left of zero after a turn by a right angle is far below this */
 
-KILN_FN int is_periodic(const Grid *grid) {
-    return grid->periodic[0] | grid->periodic[1] | grid->periodic[2];
-}
-
 KILN_FN void count_vacancy(Track *track, Floats density, Mask active) {
     track->vacancy =
         pick_int(active, pick_int(density > 0.0f, splat_int(0), track->vacancy + 1), track->vacancy);
@@ -29,7 +25,7 @@ KILN_STAGE Mask on_clear_line(const Grid *grid, Vec3 at, Vec3 heading, Mask acti
     for (int axis = 0; axis < 3; axis++) {
         Floats ahead = axis == 0 ? speed.x : axis == 1 ? speed.y : speed.z;
         Floats aside = axis == 0 ? speed.y + speed.z : axis == 1 ? speed.x + speed.z : speed.x + speed.y;
-        Mask axial = active & mask_if(grid->periodic[axis]) & (aside <= NO_SLOPE * ahead);
+        Mask axial = active & mask_if(repeats_along(grid, axis)) & (aside <= NO_SLOPE * ahead);
         for (int i = 0; i < grid->size[axis] && any(axial); i++) {
             Floats middle = splat((float)i + 0.5f);
             Vec3 point =

@@ -9,8 +9,8 @@
 #include "transport/media/track.h"
 
 typedef struct {
-    const Volume *volume; /* NULL if the packet has no step to take */
-    int index;            /* of the volume */
+    const Volume *volume;
+    int index; /* of the volume */
     Mask active;
     Vec3 heading;  /* in the grid's space, per scene unit */
     CellData data; /* kept from step to step */
@@ -22,12 +22,13 @@ typedef struct {
 } Step;
 
 KILN_FN Span clip_grid_axis(const Grid *grid, int axis, Span span, Floats from, Floats heading) {
-    return grid->periodic[axis] ? span : clip_axis(span, from, heading, grid->low[axis], grid->high[axis]);
+    return repeats_along(grid, axis) ? span
+                                     : clip_axis(span, from, heading, grid->low[axis], grid->high[axis]);
 }
 
 KILN_FN Floats grid_entry(const Grid *grid, int axis, Floats at) {
     float size = (float)grid->size[axis];
-    if (grid->periodic[axis]) at -= size * round_down(at / size);
+    if (repeats_along(grid, axis)) at -= size * round_down(at / size);
     return clamp(at, 0, size);
 }
 
@@ -63,7 +64,7 @@ KILN_FN void enter_grid(const Grid *grid, int volume, Vec3 from, Vec3 heading, F
 KILN_FN Ints cell_ahead(const Grid *grid, int axis, Floats *at, Floats heading, Mask active) {
     Floats below = round_down(*at);
     Floats cell = pick((heading < 0.0f) & (below == *at), below - 1.0f, below);
-    if (grid->periodic[axis]) {
+    if (repeats_along(grid, axis)) {
         Floats size = splat((float)grid->size[axis]);
         Floats wrap = zero_unless(active, zero_unless(cell < 0.0f, size) - zero_unless(cell >= size, size));
         *at += wrap, cell += wrap;
@@ -105,7 +106,7 @@ KILN_FN void step_advance(const Media *media, FlightMode mode, Step *step, Track
 
     step->majorant = zero_unless(mask_not(empty), word_majorant(step->data.word));
     step->integrated = mode == ATTENUATE ? active & (level == 0) & (step->majorant > 0.0f) : mask_if(false);
-    Floats rate = step->majorant * largest(splat3(media->table[step->volume->medium].sigma_t));
+    Floats rate = step->majorant * largest(splat3(medium_of(media, step->volume->medium)->sigma_t));
     Floats whole = zero_unless(and_not(active, step->integrated), rate * length);
     step->tentative = active & (track->depth < whole);
     length = pick(step->tentative, track->depth / rate, length);
@@ -132,7 +133,7 @@ KILN_FN void step_advance(const Media *media, FlightMode mode, Step *step, Track
 KILN_FN void step_collide(const Media *media, FlightMode mode, Step *step, Ray *ray, Track *track) {
     if (!any(step->tentative | step->integrated)) return;
     const Grid *grid = &step->volume->grid;
-    Rgb sigma_t = splat3(media->table[step->volume->medium].sigma_t);
+    Rgb sigma_t = splat3(medium_of(media, step->volume->medium)->sigma_t);
 
     if (any(step->integrated)) {
         /* Along a line the density is a cubic, which two Gauss points integrate exactly. */

@@ -2,6 +2,7 @@
 #ifndef KILN_TRANSPORT_MEDIA_MEDIUM_H
 #define KILN_TRANSPORT_MEDIA_MEDIUM_H
 
+#include "transport/features.h"
 #include "transport/media/phase.h"
 #include "transport/media/types.h"
 #include "transport/path.h"
@@ -16,9 +17,10 @@ typedef struct {
 
 KILN_FN Scatterer scatterer_of(const Media *media, Ints medium, Mask active) {
     Scatterer s;
-    int32_t common = media->medium_count > 1 && any(active) ? first_value(medium, active) : 0;
-    if (media->medium_count == 1 || !any(active & (medium != common))) {
-        const Medium *m = media->table + common;
+    bool lone = has_lone_volume(media);
+    int32_t common = lone ? media->lone_volume.medium : any(active) ? first_value(medium, active) : 0;
+    if (lone || !any(active & (medium != common))) {
+        const Medium *m = medium_of(media, common);
         s.albedo = splat3(m->albedo), s.glow = splat3(m->glow);
         s.phase.g1 = splat(m->g1), s.phase.g2 = splat(m->g2), s.phase.weight = splat(m->weight);
         return s;
@@ -35,7 +37,7 @@ KILN_FN Scatterer scatterer_of(const Media *media, Ints medium, Mask active) {
 KILN_FN Floats free_depth(Floats u) { return -logarithm(1.0f - u); }
 
 KILN_FN Rgb transmittance(const Media *media, Rgb sigma_t, Floats mass) {
-    if (!media->coloured) return grey(exponential(-sigma_t.x * mass));
+    if (!is_coloured(media)) return grey(exponential(-sigma_t.x * mass));
     return vec3(exponential(-sigma_t.x * mass), exponential(-sigma_t.y * mass),
                 exponential(-sigma_t.z * mass));
 }
@@ -52,14 +54,14 @@ KILN_FN void weigh_outcome(Ray *ray, Rgb chance, Mask active) {
 /* A tentative collision at which the density is `filled` of its majorant. Returns the real ones. */
 KILN_FN Mask tentative_collision(const Media *media, FlightMode mode, Rgb sigma_t, Floats filled, Ray *ray,
                                  Mask active) {
-    Rgb real = media->coloured ? scale(sigma_t, filled / largest(sigma_t)) : grey(filled);
+    Rgb real = is_coloured(media) ? scale(sigma_t, filled / largest(sigma_t)) : grey(filled);
     Rgb null = sub(grey(splat(1)), real);
     if (mode == ATTENUATE) {
         ray->weight = pick3(active, mul(ray->weight, null), ray->weight);
         return mask_if(false);
     }
     Floats u = uniform(&ray->random);
-    if (!media->coloured) return active & (u < filled);
+    if (!is_coloured(media)) return active & (u < filled);
     Mask collided = active & (u * total(ray->weight) < dot(ray->weight, real));
     weigh_outcome(ray, pick3(collided, real, null), active);
     return collided;
@@ -75,7 +77,7 @@ KILN_FN Mask cross_uniform(const Media *media, FlightMode mode, Rgb sigma_t, Flo
         return mask_if(false);
     }
     Floats rate = sigma_t.x;
-    if (media->coloured) {
+    if (is_coloured(media)) {
         Floats channel = uniform(&ray->random) * total(ray->weight);
         rate = pick(channel < ray->weight.x + ray->weight.y, sigma_t.y, sigma_t.z);
         rate = pick(channel < ray->weight.x, sigma_t.x, rate);
@@ -83,7 +85,7 @@ KILN_FN Mask cross_uniform(const Media *media, FlightMode mode, Rgb sigma_t, Flo
     Floats whole = rate * (leave - enter);
     Mask collided = active & (*depth < whole);
     Floats flown = pick(collided, *depth / rate, leave - enter);
-    if (media->coloured) {
+    if (is_coloured(media)) {
         Rgb survival = transmittance(media, sigma_t, flown);
         weigh_outcome(ray, pick3(collided, mul(survival, sigma_t), survival), active);
     }

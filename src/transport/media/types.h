@@ -65,6 +65,10 @@ typedef struct {
     int32_t medium_count, node_count;
     int32_t coloured; /* some sigma_t differs between channels */
     float guide_g;    /* the lobe of the branches from the lights' side */
+                      /* Copies, if there is just one volume. A GPU reads these as fast as constants. */
+    int32_t lone;
+    Volume lone_volume;
+    Medium lone_medium;
 } Media;
 
 #endif

@@ -20,7 +20,7 @@ KILN_LOOP_STAGE void cross_interior(const Scene *scene, FlightMode mode, Ray *ra
     active &= medium >= 0;
     if (!any(active)) return;
     Rgb sigma_t = GATHER_FIELD3(media->table, sigma_t, medium, active);
-    if (mode == COLLIDE && media->node_count == 0) {
+    if (mode == COLLIDE && !has_volumes(media)) {
         /* Nothing can cut this flight short, so a medium that only absorbs needs no random collision. */
         Scatterer scatterer = scatterer_of(media, medium, active);
         Mask absorbing = active & (largest(add(scatterer.albedo, scatterer.glow)) == 0.0f);
@@ -51,7 +51,7 @@ KILN_LOOP_STAGE void cross_analytic(const Scene *scene, FlightMode mode, const V
     Span span = clip_uniform(span_to(ray->length), volume->type, from, heading);
     active &= span.enter < span.leave;
     if (!any(active)) return;
-    Rgb sigma_t = splat3(media->table[volume->medium].sigma_t);
+    Rgb sigma_t = splat3(medium_of(media, volume->medium)->sigma_t);
     Mask collided =
         volume->type == DENSITY_BALL
             ? cross_ball(media, mode, sigma_t, closest_approach(from, heading), span, ray, track, active)
@@ -64,14 +64,14 @@ KILN_LOOP_STAGE void cross_analytic(const Scene *scene, FlightMode mode, const V
 
 KILN_FN void meet_volume(const Scene *scene, FlightMode mode, int index, Ray *ray, const Regions *regions,
                          Track *track, Mask active) {
-    const Volume *volume = scene->media.volumes + index;
-    if (volume->confined_to >= 0) {
-        if (!scene->geometry.region_depth) return;
+    const Volume *volume = volume_of(&scene->media, index);
+    if (is_confined(volume)) {
+        if (!region_depth(scene)) return;
         active &= medium_within(scene, *regions, active) == volume->confined_to;
     }
     Vec3 from = transform_point(&volume->to_local, ray->origin);
     Vec3 heading = transform_vector(&volume->to_local, ray->direction);
-    if (volume->type == DENSITY_GRID)
+    if (is_grid(volume))
         enter_grid(&volume->grid, index, from, heading, ray->length, track, active);
     else
         cross_analytic(scene, mode, volume, from, heading, ray, track, active);
@@ -85,17 +85,20 @@ KILN_FN void seek_volumes(const Scene *scene, FlightMode mode, Ray *ray, const R
         active &= (track->grid == NO_VOLUME) & (track->node < media->node_count);
         if (!any(active)) return;
         int index =
-            media->node_count == 1 ? 0 : lowest_value(pick_int(active, track->node, splat_int(INT32_MAX)));
+            has_lone_volume(media) ? 0 : lowest_value(pick_int(active, track->node, splat_int(INT32_MAX)));
         const VolumeNode *node = media->nodes + index;
+        int volume = has_lone_volume(media) ? 0 : node->volume,
+            skip = has_lone_volume(media) ? 1 : node->skip;
         Mask here = active & (track->node == index), entered = here;
-        if (node->volume >= 0) {
-            meet_volume(scene, mode, node->volume, ray, regions, track, here);
+        if (volume >= 0) {
+            meet_volume(scene, mode, volume, ray, regions, track, here);
         } else {
             Span span = clip_box(span_to(ray->length), ray->origin, ray->direction, node->low, node->high);
             entered &= span.enter <= span.leave;
         }
-        Ints next = pick_int(entered, splat_int(index + 1), splat_int(node->skip));
+        Ints next = pick_int(entered, splat_int(index + 1), splat_int(skip));
         track->node = pick_int(here, next, track->node);
+        if (has_lone_volume(media)) return;
     }
 }
 

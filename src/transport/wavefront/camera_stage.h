@@ -81,7 +81,7 @@ KILN_LOOP_STAGE void camera_stage(Tracer *tracer) {
     Vec2 lens = camera->aperture > 0 ? sobol_pair(path.sobol, splat_int(PAIR_LENS)) : u;
     camera_ray(camera, at, lens, &path.ray.origin, &path.ray.direction);
     path.ray.weight = grey(splat(1));
-    if (tracer->scene->geometry.region_depth) {
+    if (region_depth(tracer->scene)) {
         Mask too_nested = mask_if(false);
         path.regions = regions_at_camera(&tracer->scene->geometry, path.ray.origin, &too_nested);
         check_nesting(tracer, too_nested & active);

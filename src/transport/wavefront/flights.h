@@ -48,12 +48,12 @@ KILN_FN void find_surface(const Scene *scene, Ray *ray, Regions *regions, Floats
                           Mask active) {
     ray->length = pick(active, length, ray->length);
     hit->shape = pick_int(active, splat_int(-1), hit->shape);
-    if (!scene->geometry.shape_count) return;
+    if (!has_shapes(scene)) return;
     Ray cut = *ray;
     Hit found = *hit;
     intersect(&scene->geometry, &cut, active, &found);
     ray->length = cut.length, *hit = found;
-    if (!scene->geometry.region_depth) return;
+    if (!region_depth(scene)) return;
     Regions kept = *regions;
     leave_bounded_regions(&scene->geometry, &kept, active & (ray->length >= FAR));
     *regions = kept;
@@ -71,7 +71,7 @@ KILN_FN void launch(const Scene *scene, FlightMode mode, Ray *ray, const Regions
     track->medium = pick_int(active, splat_int(NO_COLLISION), track->medium);
     track->grid = pick_int(active, splat_int(NO_VOLUME), track->grid);
     if (!has_media(scene)) return;
-    if (scene->geometry.region_depth) cross_interior(scene, mode, ray, regions, track, active);
+    if (region_depth(scene)) cross_interior(scene, mode, ray, regions, track, active);
     seek_volumes(scene, mode, ray, regions, track, active);
 }
 
@@ -79,29 +79,29 @@ KILN_FN void launch(const Scene *scene, FlightMode mode, Ray *ray, const Regions
 KILN_FN void flights_step(const Scene *scene, FlightMode mode, Flights *flights) {
     const Media *media = &scene->media;
     flights->rounds++;
-    if (!media->node_count) return;
+    if (!has_volumes(media)) return;
     Step *steps = flights->steps;
     Mask waiting[PACKETS];
+    bool stepping[PACKETS];
     FOR_EACH_PACKET (k, flights) waiting[k] = flights->live[k] & (flights->track[k]->grid != NO_VOLUME);
     for (bool more = true; more;) {
         more = false;
         FOR_EACH_PACKET (k, flights) {
-            steps[k].volume = NULL;
-            if (!any(waiting[k])) continue;
-            int index = media->node_count == 1 ? media->nodes->volume
-                                               : first_value(flights->track[k]->grid, waiting[k]);
-            steps[k].volume = media->volumes + index, steps[k].index = index;
+            stepping[k] = any(waiting[k]);
+            if (!stepping[k]) continue;
+            int index = has_lone_volume(media) ? 0 : first_value(flights->track[k]->grid, waiting[k]);
+            steps[k].volume = volume_of(media, index), steps[k].index = index;
             steps[k].active = waiting[k] & (flights->track[k]->grid == index);
             waiting[k] = and_not(waiting[k], steps[k].active);
-            more |= any(waiting[k]);
+            more |= !has_lone_volume(media) && any(waiting[k]);
             step_locate(&steps[k], flights->ray[k], flights->track[k]);
         }
         FOR_EACH_PACKET (k, flights)
-            if (steps[k].volume) step_advance(media, mode, &steps[k], flights->track[k]);
+            if (stepping[k]) step_advance(media, mode, &steps[k], flights->track[k]);
         FOR_EACH_PACKET (k, flights)
-            if (steps[k].volume) step_collide(media, mode, &steps[k], flights->ray[k], flights->track[k]);
+            if (stepping[k]) step_collide(media, mode, &steps[k], flights->ray[k], flights->track[k]);
     }
-    if (media->node_count == 1) return;
+    if (has_lone_volume(media)) return;
     FOR_EACH_PACKET (k, flights)
         seek_volumes(scene, mode, flights->ray[k], flights->regions[k], flights->track[k], flights->live[k]);
 }

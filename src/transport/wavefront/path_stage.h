@@ -27,7 +27,7 @@ KILN_FN void launch_waiting_paths(const Scene *scene, Walker *walker, Mask live)
 
 KILN_FN void send_vertex(Tracer *tracer, Walker *walker, Mask active) {
     const Scene *scene = tracer->scene;
-    if (!scene->lights.distant_count && !scene->lights.local_count) return;
+    if (!scene->lights.distant_count && !has_local_lights(scene)) return;
     Path *path = &walker->path;
     active &= uniform(&path->ray.random) < visit_chance(scene, walker->track.guide, path->ray.bounces);
     if (!team_any(active)) return;
@@ -62,7 +62,7 @@ KILN_FN void arrive(Tracer *tracer, Path *path, Mask active) {
         Rgb light = distant_radiance(&tracer->scene->lights, path->ray.direction, path->light_odds, escaped);
         film_add(&tracer->film, path->ray.pixel, path->ray.bounces, mul(path->ray.weight, light), escaped);
     }
-    PUSH(&tracer->arrivals, path, and_not(active, escaped));
+    if (has_shapes(tracer->scene)) PUSH(&tracer->arrivals, path, and_not(active, escaped));
 }
 
 KILN_LOOP_STAGE void path_stage(Tracer *tracer) {
@@ -82,10 +82,11 @@ KILN_LOOP_STAGE void path_stage(Tracer *tracer) {
         Mask turned[PACKETS];
         FOR_EACH_PACKET (k, &flights) {
             Mask ended = flights_ended(&flights, k);
-            Mask collided = ended & (walkers[k].track.medium != NO_COLLISION);
+            Mask collided = ended & (walkers[k].track.medium != NO_COLLISION) & mask_if(has_media(scene));
             arrived[k] |= and_not(ended, collided);
             flights.live[k] = and_not(flights.live[k], ended);
-            turned[k] = team_any(collided) ? scatter(tracer, &walkers[k], collided) : collided;
+            turned[k] =
+                has_media(scene) && team_any(collided) ? scatter(tracer, &walkers[k], collided) : collided;
             flights.live[k] |= turned[k];
         }
         FOR_EACH_PACKET (k, &flights)

@@ -8,9 +8,9 @@
 KILN_FN Mask launch_shadows(const Scene *scene, Shadow *shadow, Mask active) {
     if (!any(active)) return active;
     Ray *ray = &shadow->ray;
-    if (scene->geometry.has_bare_boundaries) {
+    if (has_bare_boundaries(scene)) {
         find_surface(scene, ray, &shadow->regions, shadow->remaining, &shadow->hit, active);
-    } else if (scene->geometry.shape_count) {
+    } else if (has_shapes(scene)) {
         Ray copy = *ray;
         active = and_not(active, occluded(&scene->geometry, &copy, active));
     }
@@ -58,7 +58,7 @@ KILN_LOOP_STAGE void shadow_stage(Tracer *tracer) {
     } while (flights_go_on(&flights));
     FOR_EACH_PACKET (k, &flights) {
         Shadow *s = &shadows[k];
-        if (scene->geometry.has_bare_boundaries) {
+        if (has_bare_boundaries(scene)) {
             flights.live[k] |= next_leg(tracer, s, through[k] & (s->hit.shape >= 0));
             through[k] &= s->hit.shape < 0;
         }

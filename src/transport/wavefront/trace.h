@@ -19,11 +19,11 @@ KILN_FN Queue empty_queue(uint32_t (*words)[QUEUE_STRIDE], int first, int last) 
 }
 
 KILN_FN void open_queues(Tracer *tracer) {
-    const Geometry *geometry = &tracer->scene->geometry;
+    const Scene *scene = tracer->scene;
     Workspace *w = tracer->workspace;
-    int first = has_media(tracer->scene) ? 0 : WORDS(Track), regions = geometry->region_depth;
-    int path_words = geometry->shape_count ? WORD_OF(Path, regions) + regions : WORD_OF(Path, hit.shape) + 1;
-    bool has_legs = regions || geometry->has_bare_boundaries;
+    int first = has_media(scene) ? 0 : WORDS(Track), regions = region_depth(scene);
+    int path_words = has_shapes(scene) ? WORD_OF(Path, regions) + regions : WORD_OF(Path, hit.shape) + 1;
+    bool has_legs = regions || has_bare_boundaries(scene);
     tracer->walkers = empty_queue(w->walkers, first, WORDS(Track) + path_words);
     tracer->arrivals = empty_queue(w->arrivals, 0, path_words);
     tracer->vertices = empty_queue(w->vertices, 0, WORD_OF(Vertex, regions) + regions);
@@ -41,11 +41,12 @@ KILN_FN bool run_next_stage(Tracer *t) {
     bool branches_over = vertices_over && !t->branches.count;
     if (t->shadows.count >= (branches_over ? 1 : BATCH))
         shadow_stage(t);
-    else if (t->branches.count >= (vertices_over ? 1 : BATCH))
+    else if (has_media(t->scene) && t->branches.count >= (vertices_over ? 1 : BATCH))
         branch_stage(t);
-    else if (t->vertices.count >= (paths_over ? 1 : TEAM_SIZE))
+    else if (has_media(t->scene) && t->vertices.count >= (paths_over ? 1 : TEAM_SIZE))
         vertex_stage(t);
-    else if (t->arrivals.count >= (!samples_left && t->walkers.count < TEAM_SIZE ? 1 : TEAM_SIZE))
+    else if (has_shapes(t->scene) &&
+             t->arrivals.count >= (!samples_left && t->walkers.count < TEAM_SIZE ? 1 : TEAM_SIZE))
         surface_stage(t);
     else if (t->walkers.count >= (samples_left ? BATCH : 1))
         path_stage(t);

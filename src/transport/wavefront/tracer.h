@@ -42,8 +42,6 @@ typedef struct {
     TraceOutcome outcome;
 } Tracer;
 
-KILN_FN bool has_media(const Scene *scene) { return scene->media.node_count || scene->geometry.region_depth; }
-
 KILN_FN void check_nesting(Tracer *tracer, Mask too_nested) {
     if (team_any(too_nested)) tracer->outcome = TRACE_TOO_NESTED;
 }

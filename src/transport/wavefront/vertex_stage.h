@@ -50,7 +50,7 @@ KILN_LOOP_STAGE void vertex_stage(Tracer *tracer) {
     Mask active = POP(&tracer->vertices, &vertex);
     Phase phase = scatterer_of(&scene->media, vertex.medium, active).phase;
     film_count_steps(&tracer->film, vertex.ray.pixel, 1, active);
-    if (scene->lights.local_count) {
+    if (has_local_lights(scene)) {
         LightSample light =
             sample_local_light(scene, vertex.ray.origin, uniform2(&vertex.ray.random), active);
         Ray ray = ray_to_light(scene, &vertex, &phase, &light, false);
