@@ -107,7 +107,7 @@ KILN_FN Mask bounce_path(const Scene *scene, Path *path, const Arrival *arrival,
     Ints step = pick_int(active, splat_int(1), splat_int(0));
     ray->bounces += step;
     path->surface_bounces += step;
-    Floats survival = survival_chance(ray, &bounce, aimed);
+    Floats survival = survival_chance(scene, ray, &bounce, aimed);
     Mask lingering = active & (path->surface_bounces >= LINGERING_BOUNCES);
     if (any(lingering))
         survival *= lingering_chance(scene, path, &arrival->surface, &arrival->vertex.spot, lingering);

@@ -8,14 +8,15 @@
 /* Roulette raises a path's weight to this. */
 #define ROULETTE_WEIGHT 0.35f
 
-/* A pixel's error is judged against its own brightness, so a dark first surface is no reason to stop.
- * Refraction only concentrates light. And a smooth surface never raises a weight that came low, since the
- * path may have been aimed at the sun. */
-KILN_FN Floats survival_chance(const Ray *ray, const Bounce *bounce, Mask aimed) {
+/* A pixel's error is judged against its own brightness, so a dark first surface is no reason to stop. The
+ * last flight costs little. Refraction only concentrates light. And a smooth surface never raises a weight
+ * that came low, since the path may have been aimed at the sun. */
+KILN_FN Floats survival_chance(const Scene *scene, const Ray *ray, const Bounce *bounce, Mask aimed) {
     Floats weight = largest(mul(ray->weight, bounce->weight));
     Floats target =
         pick(bounce->smooth, minimum(largest(ray->weight), splat(ROULETTE_WEIGHT)), splat(ROULETTE_WEIGHT));
-    Mask spared = aimed | (ray->bounces == 1) | (bounce->smooth & bounce->transmitted);
+    Mask spared = aimed | (ray->bounces == 1) | (ray->bounces >= scene->max_bounces) |
+                  (bounce->smooth & bounce->transmitted);
     return zero_unless(weight > 0.0f, pick(spared, splat(1), minimum(weight / target, splat(1))));
 }
 
