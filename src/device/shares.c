@@ -23,6 +23,16 @@ static double relative_variance(const BlockTrial *block, double image_mean) {
     return block->variance / (pow(block->mean, 2) + pow(image_mean / 10, 2));
 }
 
+/* Long paths find light that a trial is too small to see, such as what seeps through a thick cloud. So that
+ * error bars hold there, blocks with long paths wish for at least what such blocks typically do. */
+static void provide_for_rare_light(const BlockTrial *blocks, size_t count, double *wish) {
+    const double long_path = 30; /* steps */
+    double typical = 0, steps = 0;
+    for (size_t i = 0; i < count; i++) typical += wish[i] * blocks[i].steps, steps += blocks[i].steps;
+    for (size_t i = 0; i < count; i++)
+        wish[i] = hypot(wish[i], typical / steps * fmin(1, pow(blocks[i].steps / long_path, 2)));
+}
+
 /* The aim is the sum of the absolute and the relative variance, each as a share of its own best total. */
 static double *wishes(const Trial *trial, size_t count, Arena *arena) {
     BlockTrial *blocks = arena_take(arena, count, sizeof *blocks);
@@ -43,6 +53,7 @@ static double *wishes(const Trial *trial, size_t count, Arena *arena) {
             1 + 1e-3 * fmod((double)i * M_SQRT2, 1); /* or equal blocks could only all double at once */
         wish[i] = tie_break * (absolute_total > 0 ? sqrt(harm / blocks[i].steps) : 1);
     }
+    if (absolute_total > 0) provide_for_rare_light(blocks, count, wish);
     return wish;
 }
 

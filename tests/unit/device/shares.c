@@ -41,7 +41,15 @@ START_TEST(the_mean_share_is_one_and_no_pixel_goes_without) {
     arena_free(&arena);
 }
 
+START_TEST(long_paths_get_samples_though_the_trial_saw_no_noise) {
+    Arena arena = {0};
+    const float *shares = shares_of_halves((BlockTrial){1, 0, 100}, (BlockTrial){1, 1, 100}, 32, &arena);
+    ck_assert_double_ge(mean_share(shares, LEFT), 0.5);
+    arena_free(&arena);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, long_paths_get_samples_though_the_trial_saw_no_noise);
     tcase_add_test(tests, shares_follow_the_root_of_variance_over_cost);
     tcase_add_loop_test(tests, an_even_or_noiseless_image_gets_even_shares, 0, 2);
     tcase_add_loop_test(tests, the_mean_share_is_one_and_no_pixel_goes_without, 0, 2);
