@@ -30,7 +30,7 @@ def panel(series: Series) -> Image.Image:
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m bench.peers.picture", description=__doc__)
-    parser.add_argument("output", type=Path, help="a PNG or JPEG file")
+    parser.add_argument("output", type=Path, help="a PNG file; JPEG would hide the noise")
     add_place_arguments(parser)
     parser.add_argument("--peer", choices=["pbrt", "mitsuba", "cycles"], default="cycles")
     parser.add_argument(
