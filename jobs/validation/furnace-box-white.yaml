@@ -1,6 +1,6 @@
 # A closed box that glows holds emission / (1 - albedo), here after 100 bounces on average.
 image: {width: 8, height: 8}
-sampling: {passes: 64, spp_per_pass: 8}
+sampling: {passes: 64, spp_per_pass: 16}
 camera: {from: [0.2, 0.1, 0.3], to: [-1, -1, -1], fov: 90}
 shapes:
   - type: box
