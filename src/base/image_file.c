@@ -1,7 +1,7 @@
 #include "base/image_file.h"
 
+#include "base/image_module.h"
 #include "base/module.h"
-#include "modules/images.h"
 
 static const ImageModule *load_module(Place place, KilnError *error) {
     return module_symbol("images", "kiln_image_module", "OpenImageIO", place, error);

@@ -2,7 +2,7 @@
 
 #include "base/module.h"
 #include "input/hdf5_grid.h"
-#include "modules/vdb.h"
+#include "input/vdb_module.h"
 
 #include <errno.h>
 #include <malloc.h>

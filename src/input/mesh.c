@@ -1,9 +1,9 @@
 #include "input/mesh.h"
 
 #include "base/module.h"
+#include "input/mesh/mesh_module.h"
 #include "input/mesh/ply.h"
 #include "input/mesh/screening.h"
-#include "modules/meshes.h"
 
 #include <malloc.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-# One module for each optional library. A module may use base/ and the types of scene/.
+# One module for each optional library. The folder that loads a module declares its table, in a *_module.h.
 enable_language(CXX)
 
 pkg_check_modules(OIIO IMPORTED_TARGET OpenImageIO)

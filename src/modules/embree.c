@@ -1,4 +1,4 @@
-#include "modules/embree.h"
+#include "scene/geometry/embree_module.h"
 
 #include <stdio.h>
 #include <stdlib.h>

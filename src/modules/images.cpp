@@ -6,7 +6,7 @@
 #include <vector>
 
 extern "C" {
-#include "modules/images.h"
+#include "base/image_module.h"
 }
 
 namespace {

@@ -1,4 +1,4 @@
-#include "modules/meshes.h"
+#include "input/mesh/mesh_module.h"
 
 #include <assimp/cimport.h>
 #include <assimp/scene.h>

@@ -4,7 +4,7 @@
 #include <openvdb/openvdb.h>
 
 extern "C" {
-#include "modules/vdb.h"
+#include "input/vdb_module.h"
 }
 
 namespace {

@@ -2,9 +2,9 @@
 #ifndef KILN_SCENE_GEOMETRY_BUILDER_H
 #define KILN_SCENE_GEOMETRY_BUILDER_H
 
-#include "modules/embree.h"
 #include "scene/build.h"
 #include "scene/geometry/bounds.h"
+#include "scene/geometry/embree_module.h"
 
 /* What is known of one of the description's meshes, however many shapes use it. */
 typedef struct {

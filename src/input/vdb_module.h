@@ -1,6 +1,6 @@
 /* The module that reads OpenVDB files. */
-#ifndef KILN_MODULES_VDB_H
-#define KILN_MODULES_VDB_H
+#ifndef KILN_INPUT_VDB_MODULE_H
+#define KILN_INPUT_VDB_MODULE_H
 
 #include "scene/voxels.h"
 

@@ -1,6 +1,6 @@
 /* The module that reads OBJ, STL and glTF with assimp. */
-#ifndef KILN_MODULES_MESHES_H
-#define KILN_MODULES_MESHES_H
+#ifndef KILN_INPUT_MESH_MESH_MODULE_H
+#define KILN_INPUT_MESH_MESH_MODULE_H
 
 #include "input/mesh/polygons.h"
 #include "input/whole_file.h"

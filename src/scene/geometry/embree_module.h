@@ -1,6 +1,6 @@
 /* The module that traces large meshes with Embree 3 or 4. */
-#ifndef KILN_MODULES_EMBREE_H
-#define KILN_MODULES_EMBREE_H
+#ifndef KILN_SCENE_GEOMETRY_EMBREE_MODULE_H
+#define KILN_SCENE_GEOMETRY_EMBREE_MODULE_H
 
 #include "base/error.h"
 #include "transport/geometry/types.h"

@@ -1,6 +1,6 @@
 /* The module behind base/image_file.h. */
-#ifndef KILN_MODULES_IMAGES_H
-#define KILN_MODULES_IMAGES_H
+#ifndef KILN_BASE_IMAGE_MODULE_H
+#define KILN_BASE_IMAGE_MODULE_H
 
 #include "base/image_file.h"
 
