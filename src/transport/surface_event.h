@@ -115,7 +115,6 @@ KILN_FN Mask bounce_path(const Scene *scene, Path *path, const Arrival *arrival,
     ray->direction = pick3(active, bounce.in, ray->direction);
     path->light_odds =
         pick(active, zero_unless(mask_not(bounce.smooth), 1.0f / bounce.pdf), path->light_odds);
-    path->branch_odds = zero_unless(mask_not(active), path->branch_odds);
     path->behind = zero_unless(mask_not(active), path->behind);
     return active & (choices.y < survival);
 }
@@ -138,6 +137,7 @@ KILN_STAGE Mask surface_event(const Scene *scene, Path *path, Mask active, Rgb *
     Mask going = has_flag(surface->flags, SHAPE_BARE);
     Mask scatters = and_not(active, going) & (ray->bounces < scene->max_bounces);
     path->behind += zero_unless(going, ray->length);
+    path->branch_odds = splat(0); /* no branch gets past a surface, even a bare one */
     if (any(scatters)) {
         set_up_vertex(scene, path, surface, arrival.in_front, scatters, &arrival.vertex);
         *fault = connect_to_lights(scene, path, &arrival, scatters & material_connects(&arrival.vertex.bsdf),

@@ -238,3 +238,16 @@ def test_moving_turning_and_scaling_a_scene_changes_nothing(kiln, seed, scale, d
         render(scale, random.normal(size=3), distance * random.normal(size=3), 2),
         precision=0.03,
     )
+
+
+@pytest.mark.parametrize("g", [0.5, 0.85])
+def test_bare_boundaries_in_a_sunlit_medium_change_nothing(kiln, g):
+    medium = {"sigma_t": 4, "albedo": 1, "phase": {"type": "hg", "g": g}}
+    job = seen_against_sky([slab(0, 1, 4) | medium], [0, 0, 9], [0, 0, 0], spp=16384)
+    job["lights"] = [{"type": "sun", "toward": [1, 0, 1], "irradiance": 1, "angle": 0}]
+    plain = kiln.render(job)
+    job["shapes"] = [
+        {"type": "sphere", "radius": radius, "center": [0, 0, 1], "material": {"type": "none"}}
+        for radius in (0.2, 0.4, 0.6, 0.8)
+    ]
+    assert_means_agree(kiln.render(job, "--seed", 2), plain, precision=0.01)

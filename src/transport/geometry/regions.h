@@ -97,8 +97,8 @@ KILN_STAGE Mask cross_bare_boundary(const Scene *scene, Ray *ray, Regions *regio
     *fault |= pass_surface(geometry, regions, hit->shape, &surface, inward, mask_not(inward), active);
     Vec3 origin = leave_spot(&surface.spot, ray->direction);
     Vec3 rest = along(sub(ray->origin, origin), ray->direction, reach);
-    Mask ends =
-        reach<0.5f * FAR, ahead = dot(rest, surface.spot.normal) * pick(inward, splat(-1), splat(1))> 0.0f;
+    Mask ends = reach < 0.5f * FAR;
+    Mask ahead = dot(rest, surface.spot.normal) * pick(inward, splat(-1), splat(1)) > 0.0f;
     ray->origin = pick3(active, origin, ray->origin);
     ray->direction = pick3(active & ends & ahead, normalise(rest), ray->direction);
     ray->length = pick(active, pick(ends, zero_unless(ahead, length(rest)), reach), ray->length);
