@@ -173,3 +173,10 @@ def test_a_scene_takes_probes_and_resumes(kiln):
     resumed = render(kiln, world, "--set", probes, "--passes", 20, spp=16, output="parts.h5")
     assert_same_image(resumed, whole)
     assert_mean(whole, 0.5, probe="ball")
+
+
+def test_the_camera_is_in_its_medium_in_a_scene_without_shapes(kiln):
+    grid = '"uniformgrid" "float density" [1] "point3 p0" [-1 -1 0] "point3 p1" [1 1 1]\n'
+    result = render(kiln, SKY, head=INK + grid + 'MediumInterface "" "ink"\n' + NARROW)
+    # Between its centre and its faces, pbrt's grid falls linearly toward zero half a cell outside.
+    assert_mean(result, np.exp(-0.75 * INK_SIGMA), tolerance=1e-3, precision=0.02)

@@ -22,7 +22,8 @@ KILN_FN void open_queues(Tracer *tracer) {
     const Scene *scene = tracer->scene;
     Workspace *w = tracer->workspace;
     int first = has_media(scene) ? 0 : WORDS(Track), regions = region_depth(scene);
-    int path_words = has_shapes(scene) ? WORD_OF(Path, regions) + regions : WORD_OF(Path, hit.shape) + 1;
+    int path_words =
+        has_shapes(scene) || regions ? WORD_OF(Path, regions) + regions : WORD_OF(Path, hit.shape) + 1;
     bool has_legs = regions || has_bare_boundaries(scene);
     tracer->walkers = empty_queue(w->walkers, first, WORDS(Track) + path_words);
     tracer->arrivals = empty_queue(w->arrivals, 0, path_words);
