@@ -356,3 +356,12 @@ def test_one_bright_texel_lights_a_floor_without_noise(kiln):
         0.5 * (1 + 69120 * (bottom - top) / 256),
         precision=1e-4,
     )
+
+
+@pytest.mark.parametrize(
+    "shape", [{"type": "sphere", "radius": 0.5}, FLOOR | {"normal": [0, 0, 1]}]
+)
+def test_a_coat_vanishes_in_a_lone_glass_of_its_own_index(kiln, shape):
+    coated = shape | {"material": {"type": "coated", "albedo": 0}}
+    result = kiln.render(job([layer(-1, 1, material=GLASS), coated]))
+    assert_mean(result, (0.5 / 2.5) ** 2, tolerance=1e-4, precision=0.02)

@@ -120,12 +120,23 @@ static Bounds camera_bounds(const GeometryBuilder *builder) {
     return bounds_padded(bounds_mapped(film, tables_place(builder->tables, camera->to_world)));
 }
 
-/* A lone piece of glass needs no tracking: the side that a ray meets tells all. */
+/* Whether a medium, or a surface whose index of refraction is relative to the shape's, may lie within it. */
+static bool may_have_contents(const GeometryBuilder *builder, int32_t index) {
+    const Description *description = builder->description;
+    const Shape *own = &builder->shapes[index];
+    for (const Shape *other = builder->shapes; other < builder->shapes + description->shape_count; other++)
+        if (other != own && other->flags & SHAPE_HAS_INDEX &&
+            (shape_form(other) == FORM_PLANE || bounds_overlap(other->bounds, own->bounds)))
+            return true;
+    return description->shapes[index].interior != NO_MEDIUM;
+}
+
+/* A lone, empty piece of glass needs no tracking: the side that a ray meets tells all. */
 static int32_t depth_needed(const GeometryBuilder *builder, const Enclosure *enclosures, size_t count) {
     size_t depth = 0;
     for (size_t i = 0; i < count; i++)
         depth += builder->drafts[enclosures[i].shape].mesh ? MAX_REGIONS / 2 : 1;
-    if (depth == 1 && builder->description->shapes[enclosures[0].shape].interior == NO_MEDIUM) return 0;
+    if (depth == 1 && !may_have_contents(builder, enclosures[0].shape)) return 0;
     return depth < MAX_REGIONS ? (int32_t)depth : MAX_REGIONS;
 }
 
