@@ -52,7 +52,8 @@ void join_strip(const Task *task, const Task *strip, const WorkResult *part, Wor
     memcpy(whole->pixels[first_pixel], part->pixels,
            (size_t)strip->tile.width * (size_t)strip->tile.height * sizeof *part->pixels);
     for (int row = 0; row < BOUNCE_ROWS; row++)
-        for (int channel = 0; channel < 3; channel++) whole->bounces[row][channel] += part->bounces[row][channel];
+        for (int channel = 0; channel < 3; channel++)
+            whole->bounces[row][channel] += part->bounces[row][channel];
     if (!whole->nonfinite) whole->nonfinite_x = part->nonfinite_x, whole->nonfinite_y = part->nonfinite_y;
     whole->nonfinite += part->nonfinite;
     whole->samples += part->samples;

@@ -27,10 +27,6 @@ Node *node_numbers(Arena *arena, Place place, const double *numbers, size_t coun
 
 Node *node_number(Arena *arena, Place place, double number) { return node_numbers(arena, place, &number, 1); }
 
-Node *node_flag(Arena *arena, Place place, bool flag) {
-    return node_text(arena, place, flag ? "true" : "false");
-}
-
 Node *node_object(Arena *arena, Place place, NodeKind kind, const void *object, uint64_t hash) {
     Node *node = node_new(arena, place, kind);
     node->object = object;

@@ -46,7 +46,6 @@ Node *node_new(Arena *arena, Place place, NodeKind kind);
 Node *node_text(Arena *arena, Place place, const char *text);
 Node *node_numbers(Arena *arena, Place place, const double *numbers, size_t count);
 Node *node_number(Arena *arena, Place place, double number);
-Node *node_flag(Arena *arena, Place place, bool flag);
 Node *node_object(Arena *arena, Place place, NodeKind kind, const void *object, uint64_t hash);
 
 void node_append(Arena *arena, Node *list, const Node *item);

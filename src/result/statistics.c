@@ -80,12 +80,6 @@ ProbeVerdict result_probe(const Result *result, size_t probe) {
     return verdict;
 }
 
-bool result_probes_passed(const Result *result) {
-    for (size_t i = 0; i < result->job.probe_count; i++)
-        if (!result_probe(result, i).passed) return false;
-    return true;
-}
-
 static bool is_noisy(double mean, double m2, int64_t passes) {
     double rounding = ROUNDING_NOISE * mean;
     return m2 > rounding * rounding * (double)passes * (double)(passes - 1);

@@ -35,7 +35,6 @@ double result_seconds(const Result *result);
 int64_t result_samples(const Result *result);
 
 ProbeVerdict result_probe(const Result *result, size_t probe);
-bool result_probes_passed(const Result *result);
 
 /* The relative variance of the estimate of a pixel's variance; 0 if the pixel is not noisy. */
 double pixel_vov(const Result *result, size_t pixel);

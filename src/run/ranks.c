@@ -35,7 +35,6 @@ static long launched_count(void) {
         (const char *const[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", NULL});
 }
 
-bool ranks_launched(void) { return launched_rank() >= 0; }
 int rank_number(void) { return ranks.number; }
 int rank_count(void) { return ranks.count; }
 int local_rank_number(void) { return ranks.local_number; }
@@ -77,7 +76,7 @@ void kiln_start(void) {
     int started = 0, provided = 0;
     MPI_Initialized(&started);
     if (!started) {
-        if (!ranks_launched() || launched_count() == 1) return; /* MPI takes a third of a second to start */
+        if (launched_rank() < 0 || launched_count() == 1) return; /* MPI takes a third of a second to start */
         MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
     }
     ranks.joined = true;

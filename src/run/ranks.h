@@ -13,8 +13,6 @@ int rank_count(void);
 /* Among the ranks on this node. */
 int local_rank_number(void);
 int local_rank_count(void);
-/* Whether mpirun or srun started this process, even as its only rank. */
-bool ranks_launched(void);
 
 /* Collective. */
 void ranks_broadcast(void *bytes, size_t size, int from);

@@ -26,7 +26,7 @@ typedef struct {
     Floats light_odds;
     Floats behind; /* the distance from the last scattering event to ray.origin, across bare boundaries */
     Floats branch_odds; /* S of docs/method.md; 0 after the camera and any surface */
-    Mask lit; /* it has bounced for thousands of times, within sight of a lamp */
+    Mask lit;           /* it has bounced for thousands of times, within sight of a lamp */
     Hit hit;
     Regions regions;
 } Path;

@@ -52,7 +52,8 @@ KILN_FN Scattering coated_eval(const Bsdf *bsdf, Vec3 out, Vec3 in, Mask active)
 
 KILN_STAGE Bounce coated_sample(const Bsdf *bsdf, Vec3 out, BounceNumbers u, Mask active) {
     Coat coat = coat_at(bsdf, out, active);
-    Mask reflects = u.lobe<coat.chance, rough = bsdf->alpha.x> 0.0f;
+    Mask reflects = u.lobe < coat.chance;
+    Mask rough = bsdf->alpha.x > 0.0f;
     Vec3 in = cosine_direction(u.direction);
     if (any(active & reflects & rough))
         in = pick3(reflects, reflect(out, ggx_sample_normal(bsdf->alpha, out, u.direction)), in);

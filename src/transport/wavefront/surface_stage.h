@@ -16,7 +16,8 @@ KILN_LOOP_STAGE void surface_stage(Tracer *tracer) {
     Connection distant, local;
     Mask going_on = surface_event(tracer->scene, &path, active, &emitted, &distant, &local, &too_nested);
     check_nesting(tracer, too_nested & active);
-    if (team_any(going_on & path.lit & (path.surface_bounces > TRAPPED_BOUNCES))) tracer->outcome = TRACE_ENDLESS;
+    if (team_any(going_on & path.lit & (path.surface_bounces > TRAPPED_BOUNCES)))
+        tracer->outcome = TRACE_ENDLESS;
     film_count_steps(&tracer->film, path.ray.pixel, 3, active);
     film_add(&tracer->film, path.ray.pixel, bounces, emitted, active);
     if (team_any(distant.active))

@@ -140,7 +140,7 @@ static bool passes_with(double expect, double tolerance, double max_stderr, int 
                          .tolerance = {tolerance, tolerance, tolerance},
                          .max_stderr = max_stderr};
     Result *result = one_pixel(probe, (double[]){999, 1001}, count);
-    bool passed = result_probes_passed(result);
+    bool passed = result_probe(result, 0).passed;
     result_free(result);
     return passed;
 }
