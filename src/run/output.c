@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static bool holds_one_seed(const Result *result) {
@@ -42,9 +43,25 @@ static bool start_afresh(Output *output, ResultJob job, KilnError *error) {
     return output->result != NULL;
 }
 
+static bool is_file(const struct stat *file, const char *path) {
+    struct stat named;
+    return !stat(path, &named) && named.st_dev == file->st_dev && named.st_ino == file->st_ino;
+}
+
+/* The default output of cloud.yaml is cloud.h5, which may well be its grid. */
+static bool spares_inputs(const char *path, const Description *job, KilnError *error) {
+    struct stat file;
+    if (stat(path, &file)) return true;
+    bool is_input = is_file(&file, job->path);
+    for (size_t i = 0; i < job->input_count; i++) is_input |= is_file(&file, job->input_paths[i]);
+    return !is_input ||
+           refuse(error, (Place){path, 0}, "is the job or a file that it reads; name another output with -o");
+}
+
 bool output_open(Output *output, const Description *job, const KilnRenderOptions *options, KilnError *error) {
     *output = (Output){.path = options->output, .lock = -1, .most_passes = job_most_passes(job)};
     if (output->path) {
+        if (!spares_inputs(output->path, job, error)) return false;
         output->lock = result_lock(output->path, error);
         if (output->lock < 0) return false;
     }

@@ -201,8 +201,9 @@ typedef struct {
     VolumeSpec *volumes;
     ProbeSpec *probes;
     size_t light_count, material_count, medium_count, shape_count, volume_count, probe_count;
-    Fact *facts;  /* sorted by key; equal facts mean the same scene */
-    Fact *inputs; /* each input file's name as written, and the hash of its contents */
+    Fact *facts;              /* sorted by key; equal facts mean the same scene */
+    Fact *inputs;             /* each input file's name as written, and the hash of its contents */
+    const char **input_paths; /* and the path that it was opened by */
     size_t fact_count, input_count;
 } Description;
 

@@ -2,6 +2,7 @@
 
 import signal
 
+import h5py
 import pytest
 from support import Result, wait_until
 
@@ -106,6 +107,20 @@ def test_a_file_that_is_no_result_is_left_alone(kiln, job, contents):
     (kiln.folder / "job.h5").write_text(contents)
     assert "--overwrite" in kiln.run("render", job, status=2).stderr
     assert (kiln.folder / "job.h5").read_text() == contents
+
+
+@pytest.mark.parametrize("output", [[], ["-o", "./job.yaml"], ["-o", "link/job.h5"]])
+@pytest.mark.parametrize("overwrite", [[], ["--overwrite"]])
+def test_the_output_never_replaces_an_input(kiln, output, overwrite):
+    with h5py.File(kiln.folder / "job.h5", "w") as grid:
+        grid["density"] = [[[1.0]]]
+    kiln.write_job(JOB.replace("sphere", "grid, file: job.h5, min: [0, 0, 0], max: [1, 1, 1]"))
+    before = {path: path.read_bytes() for path in kiln.folder.iterdir()}
+    (kiln.folder / "link").symlink_to(".")
+    message = kiln.run("render", "job.yaml", *output, *overwrite, status=2).stderr
+    assert "a file that it reads" in message
+    assert "--overwrite" not in message
+    assert all(path.read_bytes() == contents for path, contents in before.items())
 
 
 def test_a_second_writer_is_refused_but_a_dead_one_does_not_block(kiln, job):

@@ -1,6 +1,7 @@
 #include "input/pbrt/read.h"
 
 #include "input/hash.h"
+#include "input/inputs.h"
 #include "input/pbrt/importer.h"
 #include "input/whole_file.h"
 
@@ -101,10 +102,7 @@ static void note_input(Importer *importer, const char *path, WholeFile file) {
     Named *noted = registry_find(importer, "file", path, sizeof *noted);
     if (noted->defined) return;
     noted->defined = true;
-    Description *job = importer->job;
-    job->inputs = arena_grow(&job->arena, job->inputs, job->input_count, sizeof *job->inputs);
-    job->inputs[job->input_count++] =
-        (Fact){path, hash_text(&job->arena, hash_bytes(0, file.bytes, file.size))};
+    add_input(importer->job, path, path, hash_bytes(0, file.bytes, file.size));
 }
 
 /* `place` is where the file was named. */

@@ -1,6 +1,7 @@
 /* The files that a job names. Their contents are facts, and their names are not. */
 #include "input/grid.h"
 #include "input/hash.h"
+#include "input/inputs.h"
 #include "input/mesh.h"
 #include "input/picture.h"
 #include "input/schema/schema.h"
@@ -65,9 +66,7 @@ static const File *find_file(Section *section, const Node *name) {
         if (file->path) return file;
         cause = hash_file(path, &file->hash);
         if (!cause) {
-            Description *job = reader->job;
-            job->inputs = arena_grow(&job->arena, job->inputs, job->input_count, sizeof *job->inputs);
-            job->inputs[job->input_count++] = (Fact){name->text, hash_text(&job->arena, file->hash)};
+            add_input(reader->job, name->text, path, file->hash);
             file->path = path;
             file->place = name->place;
             return file;
