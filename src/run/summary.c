@@ -58,10 +58,13 @@ void summary_print(const Keeper *keeper) {
 
 static void report_miss(const ProbeSpec *probe, ProbeVerdict verdict, KilnError *error) {
     const double *mean = verdict.mean, *spread = verdict.standard_error, *expect = probe->expect.at;
+    const char *error_bar = isnan(spread[0])    ? "; one pass gives no error bar to allow for the noise"
+                            : verdict.too_noisy ? "; its error is above max_stderr, so it needs more samples"
+                                                : "";
     fail(error, KILN_RUN_FAILED,
-         "%s:%d: probe %s failed: it reads %.7g %.7g %.7g +- %.2g %.2g %.2g, and expects %.7g %.7g %.7g",
+         "%s:%d: probe %s failed: it reads %.7g %.7g %.7g +- %.2g %.2g %.2g, and expects %.7g %.7g %.7g%s",
          probe->place.file, probe->place.line, probe->name, mean[0], mean[1], mean[2], spread[0], spread[1],
-         spread[2], expect[0], expect[1], expect[2]);
+         spread[2], expect[0], expect[1], expect[2], error_bar);
 }
 
 bool summary_judge(const Result *result, const Description *job, KilnError *error) {

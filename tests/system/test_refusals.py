@@ -143,6 +143,15 @@ def test_a_missed_probe_exits_1_and_keeps_the_result(kiln, ranks):
     assert Result(kiln.folder / "job.h5").attrs["complete"] == 1
 
 
+@pytest.mark.parametrize(
+    ("passes", "keys", "cause"),
+    [(1, "", "one pass gives no error bar"), (4, ", max_stderr: 1e-9", "above max_stderr")],
+)
+def test_a_probe_that_cannot_tell_says_why(kiln, passes, keys, cause):
+    job = kiln.write_job(JOB + f"probes: [{{name: all, expect: 0.43{keys}}}]")
+    assert cause in kiln.run("render", job, "--passes", passes, status=1).stderr
+
+
 def test_spp_sets_the_passes(kiln, job):
     result = kiln.render(kiln.folder / job, "--spp", 33, "--spp-per-pass", 8)
     assert (result.attrs["passes"], result.attrs["spp_per_pass"]) == (5, 8)
