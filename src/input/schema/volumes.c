@@ -1,15 +1,23 @@
 #include "input/schema/schema.h"
 
+static double read_asymmetry(Section *phase, const char *key, double fallback) {
+    double g = read_number(phase, key, (Range){-1, 1, true}, fallback);
+    if (fabsf((float)g) == 1)
+        section_fault(phase, key,
+                      "is %.15g, which single precision rounds to %g; it must be within +-0.9999999", g,
+                      round(g));
+    return g;
+}
+
 static void read_phase(Section *parent, MediumSpec *medium) {
     static const char *const TYPES[] = {"hg", "dual_hg", NULL};
-    const Range asymmetry = {-1, 1, true};
     Section phase = section_open(parent, "phase", false);
     if (read_type(&phase, TYPES, 0) == 0) {
-        medium->g1 = read_number(&phase, "g", asymmetry, 0);
+        medium->g1 = read_asymmetry(&phase, "g", 0);
         medium->weight = 1;
     } else {
-        medium->g1 = read_number(&phase, "g1", asymmetry, 0.85);
-        medium->g2 = read_number(&phase, "g2", asymmetry, -0.3);
+        medium->g1 = read_asymmetry(&phase, "g1", 0.85);
+        medium->g2 = read_asymmetry(&phase, "g2", -0.3);
         medium->weight = read_number(&phase, "weight", FRACTION, 0.8);
     }
     section_close(&phase);

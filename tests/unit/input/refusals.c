@@ -51,6 +51,8 @@ static const struct {
      NULL},
     {FRAME "volumes: [{type: sphere, sigma_t: 1, phase: {g: 1}}]", "g is 1; it must be above -1 and below 1",
      NULL},
+    {FRAME "volumes: [{type: sphere, sigma_t: 1, phase: {g: -0.99999999}}]", "single precision rounds to -1",
+     NULL},
     {FRAME "volumes: [{type: slab, sigma_t: 1, range: [1, 0]}]", "low below high", NULL},
     {FRAME "volumes: [{type: metaballs, sigma_t: 1, balls: []}]", "balls is empty", NULL},
     {FRAME "probes: [{name: a, rect: [0, 0, 9, 4]}]", "x1 <= 8", NULL},
