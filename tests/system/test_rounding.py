@@ -1,0 +1,34 @@
+"""Scenes that ask too much of single precision get a warning, and their neighbours do not."""
+
+import pytest
+
+FRAME = """\
+image: {width: 2, height: 2}
+sampling: {passes: 2, spp_per_pass: 1, max_bounces: 2}
+camera: {from: [0, 0, 4], to: [0, 0, 0], fov: 10}
+"""
+SLAB = "volumes: [{type: slab, axis: z, range: [0, %s], sigma_t: %s}]"
+
+
+@pytest.mark.parametrize(
+    ("scene", "harmless", "harmful", "cause"),
+    [
+        (SLAB, (1e-3, 1), (1e-7, 1), "small or thin"),
+        (SLAB, (1, 1e4), (1, 1e7), "mean free path"),
+        (SLAB, (8, 1e7), (3.9, 1e7), "mean free path"),
+        ("shapes: [{type: sphere, interior: {sigma_t: %s}}]", 100, 1e5, "mean free path"),
+        ("shapes: [{type: sphere, transform: [{scale: [1, 1, %s]}]}]", 1e-4, 1e-7, "small or thin"),
+        (
+            "shapes: [sphere, {type: sphere, center: [0, 0, -%s], radius: %s}]",
+            (1e4, 1e4),
+            (6e6, 6e6),
+            "a plane would do better",
+        ),
+    ],
+)
+def test_render_and_check_warn(kiln, scene, harmless, harmful, cause):
+    assert "warning" not in kiln.run("check", kiln.write_job(FRAME + scene % harmless)).stdout
+    job = kiln.write_job(FRAME + scene % harmful).name
+    for said in (kiln.run("check", job).stdout, kiln.run("render", job, "--quiet").stderr):
+        assert said.count("job.yaml:4: warning") == 1
+        assert cause in said
