@@ -94,3 +94,23 @@ def test_moving_and_scaling_a_whole_scene_changes_nothing(kiln, seed):
     factor = 10 ** random.uniform(-3, 3)
     move_and_scale(job, factor, factor * random.uniform(-100, 100, 3))
     assert_means_agree(kiln.render(job, "--seed", 1), before, precision=0.04)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("light", ["suns", "enclosure"])
+def test_lights_that_add_up_to_an_even_sky_give_its_picture(kiln, seed, light):
+    """Only paths find an even sky, so it checks the other lights' connections and branches."""
+    job = scene(seed, 0.9, [{"type": "environment"}])
+    job["shapes"].append({"type": "sphere", "radius": 1.2, "material": {"type": "none"}})
+    job["volumes"].append({"type": "sphere", "radius": 2, "sigma_t": 1, "phase": {"g": 0.7}})
+    if seed % 2:
+        job["sampling"]["max_bounces"] = 3
+    under_sky = kiln.render(job)
+    if light == "suns":
+        hemisphere = {"type": "sun", "irradiance": np.pi, "angle": 180}
+        job["lights"] = [hemisphere | {"toward": [side, 2 * side, side]} for side in (1, -1)]
+    else:
+        lamp = {"material": {"type": "diffuse", "albedo": 0}, "emission": 1, "two_sided": True}
+        job["lights"] = []
+        job["shapes"].append({"type": "sphere", "radius": 9} | lamp)
+    assert_means_agree(kiln.render(job, "--seed", 1), under_sky, precision=0.015)
