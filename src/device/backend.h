@@ -20,6 +20,6 @@ struct Backend {
 };
 
 Backend *cpu_open(const BuiltScene *scene, DeviceOptions options);
-Backend *cuda_open(const BuiltScene *scene, DeviceOptions options, KilnError *error);
+Backend *cuda_open(const BuiltScene *built, DeviceOptions options, KilnError *error);
 
 #endif

@@ -2,8 +2,10 @@
 #include "suite.h"
 #include "transport/camera.h"
 
-static const Filter FILTERS[] = {{KERNEL_BOX, {0.5f, 0.5f}, 0},         {KERNEL_TENT, {1, 1}, 0},
-                                 {KERNEL_TENT, {2, 0.7f}, 0},           {KERNEL_GAUSSIAN, {1.5f, 1.5f}, 0.5f},
+static const Filter FILTERS[] = {{KERNEL_BOX, {0.5f, 0.5f}, 0},
+                                 {KERNEL_TENT, {1, 1}, 0},
+                                 {KERNEL_TENT, {2, 0.7f}, 0},
+                                 {KERNEL_GAUSSIAN, {1.5f, 1.5f}, 0.5f},
                                  {KERNEL_GAUSSIAN, {0.5f, 4}, 0.5f}};
 
 /* The filter's definition along one axis, with an integral of 1. */
@@ -29,7 +31,9 @@ static Draw draw(const void *filter, Vec3 u, Random *random) {
 
 START_TEST(samples_match_the_filter) {
     const Filter *filter = &FILTERS[_i];
-    Sampler sampler = {.subject = filter, .draw = draw, .evaluate = evaluate,
+    Sampler sampler = {.subject = filter,
+                       .draw = draw,
+                       .evaluate = evaluate,
                        .half_width = fmaxf(filter->radius[0], filter->radius[1])};
     assert_sampler(&sampler, "kernel %d", filter->kernel);
 }
