@@ -312,6 +312,15 @@ def test_light_that_no_path_can_find_is_refused(kiln, light):
     assert kiln.render(scene, "--set", "sampling.omit_point_caustics=true").mean.max() == 0
 
 
+def test_an_index_of_1_under_parallel_light(kiln):
+    sun = NOON | {"angle": 0}
+    sheet = SHEET | {"material": GLASS | {"ior": 1, "alpha": 0.2}}
+    scene = kiln.write_job(floor_job([sheet], [sun]))
+    assert "omit_point_caustics" in kiln.run("render", scene, status=2).stderr
+    coated = FLOOR | {"material": {"type": "coated", "ior": 1}}
+    assert_mean(kiln.render(job([coated], [sun], eye=(0, 1, 0), spp=1)), 0.5 / math.pi)
+
+
 def test_hundreds_of_lights_add_up(kiln):
     random = np.random.default_rng(1)
     places = random.uniform([-5, 1, -5], [5, 3, 5], (300, 3))

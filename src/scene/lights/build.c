@@ -10,14 +10,22 @@ static const LightSpec *find_sizeless_light(const Description *description) {
     return NULL;
 }
 
+/* An index of 1 makes glass smooth however rough it is, and takes away a coat that has no glass around it. */
+static bool passes_light_in_single_directions(const MaterialSpec *material, const Geometry *geometry) {
+    bool unit_index = (float)material->ior == 1;
+    if (material->type == MATERIAL_GLASS && unit_index) return true;
+    if (material->type == MATERIAL_COATED && unit_index && geometry->region_depth == 0) return false;
+    return material_is_smooth(material);
+}
+
 /* Light that comes by way of a smooth surface needs one more bounce before the camera can see it. */
-static bool check_point_caustics(const Description *description, KilnError *error) {
+static bool check_point_caustics(const Description *description, const Geometry *geometry, KilnError *error) {
     const LightSpec *light = find_sizeless_light(description);
     if (!light || description->sampling.omit_point_caustics || description->sampling.max_bounces < 2)
         return true;
     for (size_t i = 0; i < description->shape_count; i++) {
         const ShapeSpec *shape = &description->shapes[i];
-        if (!material_is_smooth(&description->materials[shape->material])) continue;
+        if (!passes_light_in_single_directions(&description->materials[shape->material], geometry)) continue;
         return refuse(
             error, light->place,
             "no path can find this light of no size by way of the smooth surface at %s:%d, so light "
@@ -49,7 +57,7 @@ static void mark_windows(const Description *description, Tables *tables, Scene *
 }
 
 bool build_lights(const Description *description, Tables *tables, Scene *scene, KilnError *error) {
-    if (!check_point_caustics(description, error) ||
+    if (!check_point_caustics(description, &scene->geometry, error) ||
         !build_distant_lights(description, tables, &scene->lights, error))
         return false;
     mark_windows(description, tables, scene);
