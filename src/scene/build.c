@@ -6,8 +6,13 @@
 #include "scene/materials/build.h"
 #include "scene/media/build.h"
 
-/* A point of a shape or volume: the image of its own origin, or of a mesh's first vertex. */
+/* A point of a shape, a volume or a light: the image of its own origin, or of a mesh's first vertex. */
 static Triple anchor_of(const Description *description, size_t index) {
+    size_t first_light = description->shape_count + description->volume_count;
+    if (index >= first_light) {
+        const LightSpec *light = &description->lights[index - first_light];
+        return light->type == LIGHT_POINT ? light->vector : triple(INFINITY, INFINITY, INFINITY);
+    }
     if (index >= description->shape_count) {
         const VolumeSpec *volume = &description->volumes[index - description->shape_count];
         return affine_point(volume->to_world, volume->ball_count ? volume->balls->center : triple(0, 0, 0));
@@ -23,7 +28,8 @@ static Triple choose_origin(const Description *description) {
     Triple eye = affine_column(description->camera.to_world, 3);
     Triple ahead = triple_unit(affine_column(description->camera.to_world, 2));
     double nearest = INFINITY, depth = 0;
-    for (size_t i = 0; i < description->shape_count + description->volume_count; i++) {
+    for (size_t i = 0; i < description->shape_count + description->volume_count + description->light_count;
+         i++) {
         Triple offset = triple_sub(anchor_of(description, i), eye);
         if (triple_length(offset) >= nearest) continue;
         nearest = triple_length(offset);

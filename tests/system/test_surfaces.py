@@ -321,6 +321,18 @@ def test_an_index_of_1_under_parallel_light(kiln):
     assert_mean(kiln.render(job([coated], [sun], eye=(0, 1, 0), spp=1)), 0.5 / math.pi)
 
 
+@pytest.mark.parametrize(
+    "floor",
+    [
+        FLOOR | {"point": [-1e9, 0, 0]},
+        {"type": "quad", "corner": [-1e5, 0, -1e5], "u": [2e5, 0, 0], "v": [0, 0, 2e5]},
+    ],
+)
+def test_a_point_light_over_a_floor_that_starts_far_away(kiln, floor):
+    lamp = {"type": "point", "position": [0, 1, 0], "intensity": 1}
+    assert_mean(kiln.render(job([floor], [lamp], eye=(4, 4, 0), spp=1)), 0.5 / math.pi)
+
+
 def test_hundreds_of_lights_add_up(kiln):
     random = np.random.default_rng(1)
     places = random.uniform([-5, 1, -5], [5, 3, 5], (300, 3))
