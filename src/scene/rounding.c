@@ -6,8 +6,8 @@
 static const double FARTHEST_SHAPE = 2e6, FARTHEST_VOLUME = 1e5;
 /* Extinction times size. A ray starts a margin inside a surface, and skips the medium there. */
 static const double DEEPEST_INTERIOR = 2e3, DEEPEST_VOLUME = 4e5;
-/* The camera's height over a sphere, in radii. */
-static const double LOWEST_FLIGHT = 1e-5;
+/* The camera's height over a sphere or a box, in units of its size. */
+static const double LOWEST_FLIGHT = 1e-4;
 
 static const char TOO_FAR[] = "this is very small or thin for its distance from the camera";
 static const char TOO_DENSE[] = "this medium's mean free path is very short for its size";
@@ -38,10 +38,12 @@ static const char *shape_trouble(const Description *description, const ShapeSpec
     /* A small lamp is found by connections, which do not need to hit it. */
     if ((spec->type != SHAPE_SPHERE && spec->type != SHAPE_BOX) || triple_max(spec->emission) > 0)
         return NULL;
-    double distance = triple_length(local_eye(description, spec->to_world));
-    if (distance > FARTHEST_SHAPE) return TOO_FAR;
-    if (spec->type == SHAPE_SPHERE && fabs(distance - 1) < LOWEST_FLIGHT && description->shape_count > 1)
-        return "this sphere is very large for what stands on it (a plane would do better)";
+    Triple eye = local_eye(description, spec->to_world);
+    if (triple_length(eye) > FARTHEST_SHAPE) return TOO_FAR;
+    double height =
+        spec->type == SHAPE_SPHERE ? triple_length(eye) - 1 : fmax(triple_max(eye) - 1, -triple_min(eye));
+    if (height > 0 && height < LOWEST_FLIGHT && !(shape->flags & SHAPE_BARE))
+        return "this is very large for the camera's height over it (a plane would do better)";
     return NULL;
 }
 

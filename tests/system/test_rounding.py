@@ -18,6 +18,7 @@ SLAB = "volumes: [{type: slab, axis: z, range: [0, %s], sigma_t: %s}]"
         (SLAB, (8, 1e7), (3.9, 1e7), "mean free path"),
         ("shapes: [{type: sphere, interior: {sigma_t: %s}}]", 100, 1e5, "mean free path"),
         ("shapes: [{type: sphere, transform: [{scale: [1, 1, %s]}]}]", 1e-4, 1e-7, "small or thin"),
+        ("shapes: [{type: box, min: [-9, -9, -%s], max: [9, 9, 0]}]", 1e3, 1e5, "a plane would"),
         (
             "shapes: [sphere, {type: sphere, center: [0, 0, -%s], radius: %s}]",
             (1e4, 1e4),
