@@ -5,7 +5,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -20,10 +22,12 @@ static bool flush_to_disk(const char *path) {
 
 bool replace_h5_file(const char *path, H5Writer *write, const void *context, KilnError *error) {
     Arena arena = {0};
-    char *temporary = arena_print(&arena, "%s.tmp", path);
+    char resolved[PATH_MAX];
+    const char *target = realpath(path, resolved) ? resolved : path; /* a link must stay a link */
+    char *temporary = arena_print(&arena, "%s.tmp", target);
     H5File file = h5_create(temporary);
     write(&file, context);
-    bool ok = h5_close(&file) && h5_check(&file, flush_to_disk(temporary) && !rename(temporary, path), "/");
+    bool ok = h5_close(&file) && h5_check(&file, flush_to_disk(temporary) && !rename(temporary, target), "/");
     if (ok) {
         flush_to_disk(dirname(temporary)); /* makes the new name last; not every file system can */
     } else {

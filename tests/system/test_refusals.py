@@ -123,6 +123,14 @@ def test_the_output_never_replaces_an_input(kiln, output, overwrite):
     assert all(path.read_bytes() == contents for path, contents in before.items())
 
 
+def test_a_result_behind_a_link_is_extended_in_place(kiln, job):
+    kiln.run("render", job, "-o", "scratch.h5")
+    (kiln.folder / "job.h5").symlink_to("scratch.h5")
+    kiln.run("render", job, "--passes", 3)
+    assert (kiln.folder / "job.h5").is_symlink()
+    assert Result(kiln.folder / "scratch.h5").attrs["passes"] == 3
+
+
 def test_a_second_writer_is_refused_but_a_dead_one_does_not_block(kiln, job):
     with kiln.start(
         "render", job, "--passes", 10**9, "--threads", 1, "--checkpoint-every", "0.01s"
