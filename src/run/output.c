@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -58,10 +59,20 @@ static bool spares_inputs(const char *path, const Description *job, KilnError *e
            refuse(error, (Place){path, 0}, "is the job or a file that it reads; name another output with -o");
 }
 
+/* Most renderers take a picture's name here. */
+static bool names_no_picture(const char *path, KilnError *error) {
+    const char *ending = strrchr(path, '.');
+    if (!ending || (strcasecmp(ending, ".exr") != 0 && strcasecmp(ending, ".png") != 0 &&
+                    strcasecmp(ending, ".pfm") != 0))
+        return true;
+    return refuse(error, (Place){path, 0},
+                  "a result is an HDF5 file; render to a name in .h5, then use kiln export");
+}
+
 bool output_open(Output *output, const Description *job, const KilnRenderOptions *options, KilnError *error) {
     *output = (Output){.path = options->output, .lock = -1, .most_passes = job_most_passes(job)};
     if (output->path) {
-        if (!spares_inputs(output->path, job, error)) return false;
+        if (!names_no_picture(output->path, error) || !spares_inputs(output->path, job, error)) return false;
         output->lock = result_lock(output->path, error);
         if (output->lock < 0) return false;
     }

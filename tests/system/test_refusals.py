@@ -35,6 +35,7 @@ def job(kiln):
         (["--device", "gpu"], "neither cpu nor cuda"),
         (["another.yaml"], "too many"),
         (["-o", "missing/out.h5"], "missing/out.h5: cannot be written"),
+        (["-o", "picture.EXR"], "kiln export"),
         (["-o", "."], "cannot be written"),
         *(
             (["--time-limit", text], "not a duration")
