@@ -30,9 +30,16 @@ static double least_reach(Bounds bounds) {
     return least;
 }
 
+/* pbrt's grids are clear at the surface that holds them. */
+static bool has_even_interior(const Description *description, const ShapeSpec *spec) {
+    for (size_t i = 0; spec->has_sides && i < description->volume_count; i++)
+        if (description->volumes[i].medium == spec->interior) return false;
+    return spec->interior != NO_MEDIUM;
+}
+
 static const char *shape_trouble(const Description *description, const ShapeSpec *spec, const Shape *shape) {
     if (spec->type == SHAPE_PLANE) return NULL;
-    if (spec->interior != NO_MEDIUM &&
+    if (has_even_interior(description, spec) &&
         scattering(&description->media[spec->interior]) * least_reach(shape->bounds) > DEEPEST_INTERIOR)
         return TOO_DENSE;
     /* A small lamp is found by connections, which do not need to hit it. */

@@ -33,3 +33,14 @@ def test_render_and_check_warn(kiln, scene, harmless, harmful, cause):
     for said in (kiln.run("check", job).stdout, kiln.run("render", job, "--quiet").stderr):
         assert said.count("job.yaml:4: warning") == 1
         assert cause in said
+
+
+def test_a_wide_boundary_around_a_pbrt_grid_is_harmless(kiln):
+    scene = """WorldBegin
+MakeNamedMedium "c" "string type" "uniformgrid" "float density" [1] "float scale" 10
+    "integer nx" 1 "integer ny" 1 "integer nz" 1
+MediumInterface "c" ""
+Material "interface"
+Shape "sphere" "float radius" 1000
+"""
+    assert "warning" not in kiln.run("check", kiln.write_job(scene, "job.pbrt")).stdout
