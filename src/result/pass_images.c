@@ -99,7 +99,8 @@ bool result_prepare_output(Result *result, const char *path, KilnError *error) {
     const char *name = pass_images_path(&result->arena, path);
     bool already_beside = result->passes && !result->images_inside;
     if (already_beside && !check_beside(result, name, NULL, error)) return false;
-    result->pass_images = open(name, O_RDWR | O_CREAT | O_CLOEXEC | (already_beside ? 0 : O_TRUNC), 0666);
+    /* Not truncated: the images of a result that is being overwritten stay until there are new ones. */
+    result->pass_images = open(name, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (result->pass_images < 0) return cannot_store(error, errno);
     if (result->images_inside) result->spare_images = name;
     return already_beside || pass_images_copy(result, path, result->pass_images, 0, error);

@@ -68,7 +68,7 @@ def cumulus(module_kiln):
             "--passes",
             32,
             "--spp-per-pass",
-            48,
+            96,
         )
         return module_kiln.render(REPOSITORY / "jobs" / "cumulus.yaml", *small, *arguments)
 

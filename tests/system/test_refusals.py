@@ -179,3 +179,19 @@ def test_help_and_version(kiln):
     assert "--checkpoint-every DURATION" in kiln.run("render", "--help").stdout
     assert "usage" in kiln.run(status=2).stderr
     assert "no command 'rendre'" in kiln.run("rendre", status=2).stderr
+
+
+def test_a_refused_overwrite_spares_a_checkpoints_pass_images(kiln):
+    scene = {
+        "image": {"width": 4, "height": 4, "keep_passes": True},
+        "camera": {"from": [0, 0, 4], "to": [0, 0, 0], "fov": 40},
+        "lights": [{"type": "sun", "toward": [0, 0, 1], "irradiance": 1, "angle": 0}],
+        "shapes": [{"type": "sphere"}],
+    }
+    job = kiln.write_job(scene)
+    kiln.run("render", job, "--passes", 10**6, "--time-limit", "0.2s")
+    images = kiln.folder / "job.h5.passes"
+    before = images.read_bytes()
+    assert before
+    kiln.run("render", job, "--overwrite", "--set", "shapes.0.material.type=mirror", status=2)
+    assert images.read_bytes() == before
