@@ -1,6 +1,6 @@
 # The Cornell box, two units to a side, with RGB colours.
 image: {width: 512, height: 512, filter: tent}
-sampling: {passes: 16, spp_per_pass: 16}
+sampling: {spp_per_pass: 16}
 camera: {from: [0, 1, 4.9], to: [0, 1, 0], fov: 29}
 
 definitions:

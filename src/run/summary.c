@@ -37,7 +37,9 @@ static void print_ending(const Keeper *keeper, FILE *out) {
 static void print_warnings(const Keeper *keeper, FILE *out) {
     const Result *result = keeper->output->result;
     if (result->complete && result_target_ratio(result) > 1)
-        (void)fprintf(out, "kiln: the target error was not met in %" PRId64 " passes; it needs about %.0f\n",
+        (void)fprintf(out,
+                      "kiln: the target error was not met in %" PRId64
+                      " passes; it needs about %.0f, so raise the ceiling with --passes\n",
                       result->passes, passes_for_targets(result));
     if (rank_count() > 1 && keeper->tracing_seconds > 10 &&
         keeper->fold_seconds > 0.8 * keeper->tracing_seconds)
