@@ -1,7 +1,7 @@
 #include "device/backend.h"
 
-Backend *cuda_open(const BuiltScene *scene, DeviceOptions options, KilnError *error) {
-    (void)scene, (void)options;
+Backend *cuda_open(const BuiltScene *built, DeviceOptions options, KilnError *error) {
+    (void)built, (void)options;
     fail(error, KILN_BAD_INPUT,
          "--device cuda needs CUDA, which kiln was built without; put nvcc on the path and "
          "build kiln again");
