@@ -5,6 +5,7 @@
 #include "scene/lights/build.h"
 #include "scene/materials/build.h"
 #include "scene/media/build.h"
+#include "scene/rounding.h"
 
 /* A point of a shape, a volume or a light: the image of its own origin, or of a mesh's first vertex. */
 static Triple anchor_of(const Description *description, size_t index) {
@@ -68,9 +69,11 @@ bool scene_build(const Description *description, BuildOptions options, BuiltScen
     if (!build_materials(description, tables, scene, error) ||
         !build_geometry(description, options, tables, scene, error) ||
         !build_lights(description, tables, scene, error) ||
-        !build_media(description, options, tables, scene, error))
+        !build_media(description, options, tables, scene, error) ||
+        !check_interiors(description, built, error))
         return false;
     note_lone_volume(tables, scene);
+    scene->dense_extinction = least_dense_extinction(description, scene);
     scene->one_sun = has_one_sun(description, scene);
     return true;
 }

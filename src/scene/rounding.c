@@ -2,10 +2,15 @@
  * is about where a test scene's mean moves by 0.3%. */
 #include "scene/rounding.h"
 
+#include "base/error.h"
+
 /* The camera's distance, in units of an object's size that way. */
 static const double FARTHEST_SHAPE = 2e6, FARTHEST_VOLUME = 1e5;
-/* Extinction times size. A ray starts a margin inside a surface, and skips the medium there. */
-static const double DEEPEST_INTERIOR = 2e3, DEEPEST_VOLUME = 4e5;
+/* Extinction times size. Below the first, the medium within a surface's margin is too thin to matter. */
+static const double DENSE_INTERIOR = 300;
+static const double DEEPEST_INTERIOR = 1e5, DEEPEST_VOLUME = 4e5;
+/* Past these, an interior that absorbs is off by a per cent or more. A flat face may round luckily. */
+static const double HOPELESS_SPHERE = 1e6, HOPELESS_INTERIOR = 1e7, HOPELESS_ALBEDO = 0.9;
 /* The camera's height over a sphere or a box, in units of its size. */
 static const double LOWEST_FLIGHT = 1e-4;
 
@@ -35,6 +40,49 @@ static bool has_even_interior(const Description *description, const ShapeSpec *s
     for (size_t i = 0; spec->has_sides && i < description->volume_count; i++)
         if (description->volumes[i].medium == spec->interior) return false;
     return spec->interior != NO_MEDIUM;
+}
+
+static double greatest_reach(Bounds bounds) {
+    double most = 0;
+    for (int axis = 0; axis < 3; axis++) most = fmax(most, fmaxf(-bounds.low[axis], bounds.high[axis]));
+    return most;
+}
+
+float least_dense_extinction(const Description *description, const Scene *scene) {
+    float least = FAR;
+    for (size_t i = 0; i < description->shape_count; i++) {
+        const ShapeSpec *spec = &description->shapes[i];
+        if (!has_even_interior(description, spec)) continue;
+        const MediumSpec *medium = &description->media[spec->interior];
+        if (scattering(medium) * greatest_reach(scene->geometry.shapes[i].bounds) > DENSE_INTERIOR)
+            least = fminf(least, (float)triple_max(medium->sigma_t));
+    }
+    return least;
+}
+
+static bool holds(Bounds bounds, Triple point) {
+    for (int axis = 0; axis < 3; axis++)
+        if (point.at[axis] < bounds.low[axis] || point.at[axis] > bounds.high[axis]) return false;
+    return true;
+}
+
+bool check_interiors(const Description *description, const BuiltScene *built, KilnError *error) {
+    Triple eye = triple_sub(affine_column(description->camera.to_world, 3), built->tables.origin);
+    for (size_t i = 0; i < description->shape_count; i++) {
+        const ShapeSpec *spec = &description->shapes[i];
+        Bounds bounds = built->scene->geometry.shapes[i].bounds;
+        if (!has_even_interior(description, spec) || holds(bounds, eye)) continue;
+        const MediumSpec *medium = &description->media[spec->interior];
+        double depth = scattering(medium) * least_reach(bounds);
+        double limit = spec->type == SHAPE_SPHERE ? HOPELESS_SPHERE : HOPELESS_INTERIOR;
+        if (depth > limit && triple_max(medium->albedo) <= HOPELESS_ALBEDO)
+            return refuse(error, spec->place,
+                          "this shape reaches %.3g scattering lengths of its interior from where the camera "
+                          "looks, and single precision "
+                          "cannot resolve more than %g; lower sigma_t, or give it an opaque material",
+                          depth, limit);
+    }
+    return true;
 }
 
 static const char *shape_trouble(const Description *description, const ShapeSpec *spec, const Shape *shape) {

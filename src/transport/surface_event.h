@@ -119,6 +119,18 @@ KILN_FN Mask bounce_path(const Scene *scene, Path *path, const Arrival *arrival,
     return active & (choices.y < survival);
 }
 
+/* A step along the normal steepens each chord of a sphere, until a path that total reflection holds leaks
+ * out. So a long path steps along its own line, unless that is too flat to clear the margin soon. */
+KILN_FN Vec3 next_origin(const Path *path, const Surface *surface, Mask active) {
+    const Spot *spot = &surface->spot;
+    Vec3 direction = path->ray.direction, origin = leave_spot(spot, direction);
+    active &= path->surface_bounces >= SOBOL_BOUNCES;
+    if (!any(active)) return origin;
+    Floats cosine = absolute(dot(spot->normal, direction));
+    active &= (surface->flags >> SHAPE_FORM_SHIFT == FORM_SPHERE) & (cosine > 0.1f);
+    return pick3(active, along(spot->position, direction, spot->margin / cosine), origin);
+}
+
 /* For paths that reached path->hit at ray.length. `emitted` is what the pixel gets there, at the bounce count
  * that the path came with. Sets up the next flight, apart from its length, and returns the lanes that have
  * one. `fault` marks those that are in more regions than can be held. */
@@ -144,7 +156,7 @@ KILN_STAGE Mask surface_event(const Scene *scene, Path *path, Mask active, Rgb *
                                    distant, local);
         going |= bounce_path(scene, path, &arrival, scatters);
     }
-    ray->origin = pick3(going, leave_spot(&surface->spot, ray->direction), ray->origin);
+    ray->origin = pick3(going, next_origin(path, surface, going), ray->origin);
     going = and_not(going, is_spent(scene, ray, going));
     *fault |= leave_toward(scene, path, &arrival, ray->direction, &path->regions, going);
     return going;

@@ -275,6 +275,37 @@ def test_a_path_trapped_in_glass_ends(kiln):
     )
 
 
+def test_a_path_trapped_in_a_glass_sphere_does_not_leak(kiln):
+    """Every chord meets the surface at the same angle, here just past the critical one."""
+    ball = {"type": "sphere", "material": GLASS}
+    scene = job([ball], eye=(0.67, 0, 0), target=(0.67, 0.3, 1), spp=1, passes=2)
+    assert kiln.render(scene).mean.max() == 0
+
+
+# Half-spaces of albedo 0.9, seen head on. Chandrasekhar's H(1) gives the bare one's answers, and
+# Giovanelli that under glass.
+H_OF_1 = 1.850099
+
+
+@pytest.mark.parametrize("shape", [{"type": "sphere"}, box([-1, -1, -1], [1, 1, 1])])
+@pytest.mark.parametrize(
+    ("material", "light", "expected"),
+    [
+        (NONE, SKY, 1 - H_OF_1 * math.sqrt(0.1)),
+        (
+            NONE,
+            {"type": "sun", "toward": [0, 0, 1], "irradiance": 1},
+            0.9 * H_OF_1**2 / (8 * math.pi),
+        ),
+        (GLASS, SKY, 0.26),
+    ],
+)
+def test_a_very_dense_interior_is_a_half_space(kiln, shape, material, light, expected):
+    solid = shape | {"material": material, "interior": {"sigma_t": 1e5, "albedo": 0.9}}
+    result = kiln.render(job([solid], [light], width=0.02, spp=1024))
+    assert_mean(result, expected, tolerance=3e-3, precision=2e-3)
+
+
 def test_a_path_shut_in_the_dark_ends(kiln):
     """Rounding can let a path into a white solid, and that must not fail the job."""
     lamp = {"type": "point", "position": [0, 5, 0], "intensity": 1}

@@ -13,22 +13,33 @@ KILN_FN Ints medium_within(const Scene *scene, Regions regions, Mask active) {
     return regions_medium(&scene->geometry, &regions, active);
 }
 
-KILN_LOOP_STAGE void cross_interior(const Scene *scene, FlightMode mode, Ray *ray, const Regions *regions,
-                                    Track *track, Mask active) {
+/* How far a ray flies before it is within the margin of the surface that it hits. */
+KILN_STAGE Floats length_to_margin(const Geometry *geometry, Ray ray, Hit hit, Mask active) {
+    Surface surface;
+    describe_hit(geometry, &ray, &hit, active, &surface);
+    Floats cosine = maximum(absolute(dot(surface.spot.normal, ray.direction)), splat(1e-9f));
+    return pick(active, positive_part(ray.length - surface.spot.margin / cosine), ray.length);
+}
+
+/* A ray that leaves a surface skips the medium within its margin. In a dense medium a ray that nears one must
+ * skip the same, or light would get in more easily than out. */
+KILN_LOOP_STAGE void cross_interior(const Scene *scene, FlightMode mode, Ray *ray, Hit hit,
+                                    const Regions *regions, Track *track, Mask active) {
     const Media *media = &scene->media;
     Ints medium = medium_within(scene, *regions, active);
     active &= medium >= 0;
     if (!any(active)) return;
     Rgb sigma_t = GATHER_FIELD3(media->table, sigma_t, medium, active);
+    Mask dense = active & (hit.shape >= 0) & (largest(sigma_t) >= scene->dense_extinction);
+    Floats end = any(dense) ? length_to_margin(&scene->geometry, *ray, hit, dense) : ray->length;
     if (mode == COLLIDE && !has_volumes(media)) {
         /* Nothing can cut this flight short, so a medium that only absorbs needs no random collision. */
         Scatterer scatterer = scatterer_of(media, medium, active);
         Mask absorbing = active & (largest(add(scatterer.albedo, scatterer.glow)) == 0.0f);
-        if (any(absorbing))
-            cross_uniform(media, ATTENUATE, sigma_t, splat(0), ray->length, ray, NULL, absorbing);
+        if (any(absorbing)) cross_uniform(media, ATTENUATE, sigma_t, splat(0), end, ray, NULL, absorbing);
         active = and_not(active, absorbing);
     }
-    Mask collided = cross_uniform(media, mode, sigma_t, splat(0), ray->length, ray, &track->depth, active);
+    Mask collided = cross_uniform(media, mode, sigma_t, splat(0), end, ray, &track->depth, active);
     record_collision(track, medium, splat_int(0), collided);
     renew_depth(track, ray, collided);
 }

@@ -8,10 +8,10 @@
 /* Returns the branches that are now in flight. */
 KILN_FN Mask turn_and_launch(const Scene *scene, Branch *branch, const Phase *phase, Mask active) {
     active = turn_branch(scene, branch, phase, active);
-    Hit hit; /* a branch ends at any surface, so only the distance matters */
+    Hit hit; /* a branch ends at any surface, so this is not kept */
     memset(&hit, 0, sizeof hit);
     find_surface(scene, &branch->ray, &branch->regions, splat(FAR), &hit, active);
-    launch(scene, COLLIDE, &branch->ray, &branch->regions, &branch->track, active);
+    launch(scene, COLLIDE, &branch->ray, hit, &branch->regions, &branch->track, active);
     return active;
 }
 

@@ -65,13 +65,13 @@ KILN_FN void draw_depth(const Scene *scene, Track *track, Floats u, Mask active)
 
 /* Starts flights, whose length is that to the first surface. Each needs a depth: a collision leaves a new
  * one. */
-KILN_FN void launch(const Scene *scene, FlightMode mode, Ray *ray, const Regions *regions, Track *track,
-                    Mask active) {
+KILN_FN void launch(const Scene *scene, FlightMode mode, Ray *ray, Hit hit, const Regions *regions,
+                    Track *track, Mask active) {
     track->node = pick_int(active, splat_int(0), track->node);
     track->medium = pick_int(active, splat_int(NO_COLLISION), track->medium);
     track->grid = pick_int(active, splat_int(NO_VOLUME), track->grid);
     if (!has_media(scene)) return;
-    if (region_depth(scene)) cross_interior(scene, mode, ray, regions, track, active);
+    if (region_depth(scene)) cross_interior(scene, mode, ray, hit, regions, track, active);
     seek_volumes(scene, mode, ray, regions, track, active);
 }
 

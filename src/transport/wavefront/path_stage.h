@@ -9,7 +9,7 @@ enum { ENDLESS_BOUNCES = 1 << 30 };
 KILN_FN void launch_path(const Scene *scene, Walker *walker, Mask active) {
     Path *path = &walker->path;
     find_surface(scene, &path->ray, &path->regions, splat(FAR), &path->hit, active);
-    launch(scene, COLLIDE, &path->ray, &path->regions, &walker->track, active);
+    launch(scene, COLLIDE, &path->ray, path->hit, &path->regions, &walker->track, active);
 }
 
 KILN_FN void launch_waiting_paths(const Scene *scene, Walker *walker, Mask live) {

@@ -15,7 +15,8 @@ KILN_FN Mask launch_shadows(const Scene *scene, Shadow *shadow, Mask active) {
         active = and_not(active, occluded(&scene->geometry, &copy, active));
     }
     draw_depth(scene, &shadow->track, uniform(&ray->random), active);
-    launch(scene, ATTENUATE, ray, &shadow->regions, &shadow->track, active);
+    Hit hit = has_bare_boundaries(scene) ? shadow->hit : hit_on(-1, splat_int(0));
+    launch(scene, ATTENUATE, ray, hit, &shadow->regions, &shadow->track, active);
     return active;
 }
 
