@@ -417,3 +417,19 @@ def test_a_coat_vanishes_in_a_lone_glass_of_its_own_index(kiln, shape):
     coated = shape | {"material": {"type": "coated", "albedo": 0}}
     result = kiln.render(job([layer(-1, 1, material=GLASS), coated]))
     assert_mean(result, (0.5 / 2.5) ** 2, tolerance=1e-4, precision=0.02)
+
+
+@pytest.mark.parametrize("source", ["sun", "texel"])
+def test_a_small_bright_source_over_a_slab(kiln, source):
+    light = {"type": "sun", "toward": [0, 1, 0], "irradiance": 1}
+    if source == "texel":
+        texels = np.zeros((256, 512))
+        texels[0, 77] = 512 / (2 * math.pi * (1 - math.cos(math.pi / 256)))
+        light = write_map(kiln.folder / "sun.pfm", texels)
+    exact, errors = (1 - math.exp(-2)) / (8 * math.pi), []
+    for spp in (256, 1024):
+        scene = job([], [light], eye=(0, 2, 0), spp=spp, max_bounces=1, adaptive=False)
+        result = kiln.render(scene | {"volumes": [{"type": "slab", "range": [0, 1], "sigma_t": 1}]})
+        assert_mean(result, exact, tolerance=1e-4, precision=2e-3)
+        errors.append(result.stderr.mean())
+    assert errors[1] / errors[0] < 0.58  # a half, and five times the 3% noise of this ratio
