@@ -13,6 +13,18 @@ static bool has_extension(const char *path, const char *extension) {
     return dot && strcasecmp(dot + 1, extension) == 0;
 }
 
+/* Classic Mac OS ends a line with a lone carriage return. */
+static void mend_line_ends(WholeFile file) {
+    for (char *at = file.bytes; (at = strchr(at, '\r')); at++)
+        if (at[1] != '\n') *at = '\n';
+}
+
+/* Only text is mended: in binary data the same byte is part of a number. */
+static bool is_text(const char *path, WholeFile file) {
+    if (has_extension(path, "ply")) return strstr(file.bytes, "\rformat ascii");
+    return has_extension(path, "obj") || (has_extension(path, "stl") && strlen(file.bytes) == file.size);
+}
+
 static const char *read_with_assimp(const MeshModule *assimp, const char *path, WholeFile file, Arena *arena,
                                     Polygons *polygons) {
     bool stl = has_extension(path, "stl");
@@ -45,6 +57,7 @@ static bool load(const char *path, bool patches, Place place, Arena *scratch, Ar
     }
     WholeFile file;
     if (!whole_file_read(path, place, scratch, &file, error)) return false;
+    if (is_text(path, file)) mend_line_ends(file);
     Polygons polygons;
     const char *fault = assimp ? read_with_assimp(assimp, path, file, scratch, &polygons)
                                : ply_read(file, scratch, &polygons);

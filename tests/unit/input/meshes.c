@@ -69,6 +69,15 @@ static const struct {
      5},
     {"dart.obj", "v 0 0 0\nv 2 1 0\nv 4 0 0\nv 2 3 0\nf 1 2 3 4\n", 4},
     {"INDENTED.OBJ", "\xEF\xBB\xBFv 0 0 0\r\nmtllib absent.mtl\r\n  v 2 0 0\r\n\tv 0 1 0\r\n f -3 -2 -1", 1},
+    {"mac.obj", "# a\rv 0 0 0\r v 2 0 0\rv 0 1 0\rv 9 9 9\rf 1 2 3\r", 1},
+    {"mac.ply",
+     "ply\rformat ascii 1.0\relement vertex 3\rproperty float x\rproperty float y\rproperty float z\r"
+     "element face 1\rproperty list uchar int vertex_indices\rend_header\r0 0 0\r2 0 0\r0 1 0\r3 0 1 2\r",
+     1},
+    {"mac.stl",
+     "solid a\rfacet normal 0 0 1\router loop\rvertex 0 0 0\rvertex 2 0 0\rvertex 0 1 0\rendloop\rendfacet\r"
+     "endsolid a\r",
+     1},
     {"lines.obj", "v 0 0 0\nv 2 0 0\nv 0 1 0\nl 1 2\nf 1 2 3\n", 1},
     {"text.STL", STL_TEXT "endsolid a\r\n", 1},
     {"mirrored.gltf",
