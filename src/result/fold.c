@@ -56,7 +56,9 @@ static void check_goal(const Fold *fold) {
     Result *result = fold->result;
     bool precise = result_has_target(result) && result->passes >= LEAST_PASSES_FOR_TARGET &&
                    result_target_ratio(result) <= 1;
-    result->complete = precise || result->passes >= fold->max_passes;
+    bool gives_up = fold->max_passes == INT64_MAX && result->passes >= MOST_PASSES_IN_THE_DARK;
+    result->complete =
+        (precise && (gives_up || !result_black_target(result))) || result->passes >= fold->max_passes;
 }
 
 Fold *fold_open(Result *result, int64_t max_passes, KilnError *error) {

@@ -6,7 +6,8 @@
 
 #include "result/result.h"
 
-enum { LEAST_PASSES_FOR_TARGET = 16 };
+/* A target that is still black is never met, and may be black for good: so a job with no ceiling gives up. */
+enum { LEAST_PASSES_FOR_TARGET = 16, MOST_PASSES_IN_THE_DARK = 1024 };
 
 typedef struct Fold Fold;
 

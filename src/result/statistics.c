@@ -55,6 +55,15 @@ double result_target_ratio(const Result *result) {
     return ratio;
 }
 
+bool is_black(const ColourMoments *moments) { return grey_of(moments->mean) == 0; }
+
+const char *result_black_target(const Result *result) {
+    for (size_t i = 0; i < result->job.probe_count; i++)
+        if (result->job.probes[i].target_error > 0 && is_black(&result->probe_moments[i]))
+            return result->job.probes[i].name;
+    return result->job.target_error > 0 && is_black(&result->image_mean) ? "" : NULL;
+}
+
 static double probe_quantile(const Result *result) {
     if (result->passes < 2) return NAN;
     int64_t probes = result->expecting_probes;

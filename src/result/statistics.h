@@ -26,10 +26,14 @@ typedef struct {
 double standard_error_of(double m2, int64_t passes);
 /* A typical pixel's relative error. NaN with fewer than two passes. Costs nothing. */
 double result_error(const Result *result);
+bool is_black(const ColourMoments *moments);
 bool result_has_target(const Result *result);
 /* The largest ratio of an error to its target, so that passes x ratio^2 would meet them all. 0 with no
  * targets; else NaN with fewer than two passes. */
 double result_target_ratio(const Result *result);
+/* The name of a probe that has a target and no light yet, "" for such an image, or NULL. Its relative error
+ * is unknown, and does not count in the ratio. */
+const char *result_black_target(const Result *result);
 /* Over whole passes. */
 double result_seconds(const Result *result);
 int64_t result_samples(const Result *result);

@@ -85,6 +85,12 @@ static double passes_needed(const Description *job, const Result *trial, double 
     return ceil(passes);
 }
 
+static bool has_black_target(const Description *job, const Result *trial) {
+    for (size_t i = 0; i < job->probe_count; i++)
+        if (job->probes[i].target_error > 0 && is_black(&trial->probe_moments[i])) return true;
+    return job->sampling.target_error > 0 && is_black(&trial->image_mean);
+}
+
 static double peak_bytes(void) {
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
@@ -96,10 +102,12 @@ static KilnEstimate extrapolate(const Description *job, const Result *trial, Are
     double pixel_share = (double)trial->job.width * trial->job.height / pixels_in(job->image.crop);
     double most = (double)job_most_passes(job);
     double needed = job_has_target(job) ? passes_needed(job, trial, spp_share) : most;
+    bool black = has_black_target(job, trial);
+    if (black) needed = fmax(needed, job->sampling.passes_given ? most : MOST_PASSES_IN_THE_DARK);
     double passes = fmin(fmin(needed, most), 0x1p62);
     ResultJob full = job_for_result(job, arena);
     return (KilnEstimate){.passes = (int64_t)passes,
-                          .goal_in_reach = needed <= passes,
+                          .goal_in_reach = needed <= passes && !black,
                           .error = sqrt(variance_of_one_pass(result_error(trial), trial, spp_share) / passes),
                           .core_seconds = result_seconds(trial) / (double)trial->passes /
                                           (spp_share * pixel_share) * passes,

@@ -41,6 +41,12 @@ static void print_warnings(const Keeper *keeper, FILE *out) {
                       "kiln: the target error was not met in %" PRId64
                       " passes; it needs about %.0f, so raise the ceiling with --passes\n",
                       result->passes, passes_for_targets(result));
+    const char *black = result_black_target(result);
+    if (result->complete && black)
+        (void)fprintf(out,
+                      "kiln: the target error was not met: %s%s is still black after %" PRId64
+                      " passes; if light can reach it, raise the ceiling with --passes\n",
+                      *black ? "probe " : "the image", black, result->passes);
     if (rank_count() > 1 && keeper->tracing_seconds > 10 &&
         keeper->fold_seconds > 0.8 * keeper->tracing_seconds)
         (void)fputs(

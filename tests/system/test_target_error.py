@@ -5,7 +5,7 @@ import os
 
 import numpy as np
 import pytest
-from support import assert_same_image, assert_within_error
+from support import assert_mean, assert_same_image, assert_within_error
 
 SEEDS = int(os.environ.get("KILN_TEST_SEEDS", "30"))
 
@@ -60,6 +60,31 @@ def test_a_probe_has_its_own_target(kiln):
         passes[:n].std(ddof=1) / n**0.5 / passes[:n].mean() for n in range(16, len(passes) + 1)
     ]
     assert errors[-1] <= 0.01 < min(errors[:-1])
+
+
+def test_a_probe_that_is_black_so_far_has_not_met_its_target(kiln):
+    """One sample in 200 scatters, so this pixel is black after 16 passes in most runs."""
+    job = with_probe(0.2) | {"image": {"width": 1, "height": 1}}
+    job["sampling"] = job["sampling"] | {"adaptive": False, "passes": 20000}
+    job["volumes"] = [{"type": "slab", "range": [0, 1], "sigma_t": 0.005}]
+    for seed in range(3):
+        result = kiln.render(job, "--seed", seed)
+        assert_mean(result, (1 - np.exp(-0.01)) / (8 * np.pi), precision=0.4)
+
+
+@pytest.mark.parametrize(
+    ("job", "arguments", "passes", "name"),
+    [
+        (with_probe(0.1), (), 1024, "probe all"),
+        (SLAB, ("--target-error", 0.1, "--passes", 1100), 1100, "the image"),
+    ],
+)
+def test_a_target_that_stays_black_is_given_up(kiln, job, arguments, passes, name):
+    dark = job | {"lights": []}
+    said = kiln.run("render", kiln.write_job(dark), "--threads", 1, *arguments).stderr
+    assert f"not met: {name} is still black after {passes} passes" in said
+    foretold = estimate(kiln, dark, *arguments)
+    assert (foretold["passes"], foretold["goal_in_reach"]) == (passes, False)
 
 
 @pytest.mark.parametrize(
