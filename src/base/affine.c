@@ -26,6 +26,8 @@ Affine affine_rotation(Triple axis, double degrees) {
     return affine_from_axes(turned[0], turned[1], turned[2], triple(0, 0, 0));
 }
 
+Triple affine_row(Affine a, int row) { return triple(a.m[row][0], a.m[row][1], a.m[row][2]); }
+
 Triple affine_column(Affine a, int column) { return triple(a.m[0][column], a.m[1][column], a.m[2][column]); }
 
 Triple affine_vector(Affine a, Triple vector) {

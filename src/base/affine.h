@@ -42,6 +42,8 @@ double affine_determinant(Affine a);
 /* The determinant must not be zero. */
 Affine affine_inverse(Affine a);
 Triple affine_column(Affine a, int column);
+/* Without the translation. */
+Triple affine_row(Affine a, int row);
 Triple affine_point(Affine a, Triple point);
 Triple affine_vector(Affine a, Triple vector);
 

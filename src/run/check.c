@@ -1,7 +1,7 @@
 /* Says what a job holds, in the units and defaults that kiln has given it. */
 #include "run/job.h"
 #include "run/threads.h"
-#include "scene/rounding.h"
+#include "scene/build.h"
 
 #include <kiln/process.h>
 
@@ -114,8 +114,7 @@ static void print_probe(const ProbeSpec *probe, FILE *out) {
 bool kiln_job_check(const KilnJob *loaded, FILE *report, KilnError *error) {
     const Description *job = &loaded->description;
     BuiltScene scene = {0};
-    if (scene_build(job, (BuildOptions){.threads = threads_choose(0, NULL)}, &scene, error))
-        scene_warn_of_rounding(job, &scene, report);
+    scene_build(job, (BuildOptions){.threads = threads_choose(0, NULL)}, &scene, error);
     scene_free(&scene);
     if (!kiln_agree(error)) return false;
 

@@ -4,7 +4,6 @@
 #include "run/ranks.h"
 #include "run/stop.h"
 #include "run/threads.h"
-#include "scene/rounding.h"
 
 #include <string.h>
 
@@ -47,8 +46,6 @@ bool rig_open(Rig *rig, const Description *job, const KilnRenderOptions *options
                     error))
         rig->device = device_open(job, &rig->scene, device, error);
     if (!kiln_agree(error)) return false;
-    if (options->warnings && rank_number() == WRITER_RANK)
-        scene_warn_of_rounding(job, &rig->scene, options->warnings);
     rig->mixed_devices = devices_differ(rig->device);
     rig->appetites = gather_appetites(rig->device);
     return true;

@@ -1,38 +1,42 @@
-/* Error bars do not cover rounding, so scenes that ask too much of single precision get a warning. Each limit
- * is about where a test scene's mean moves by 0.3%. */
+/* Error bars do not cover rounding, so a scene that asks too much of single precision is refused. */
 #include "scene/rounding.h"
 
-#include "base/error.h"
+#include "scene/focus.h"
+#include "scene/geometry/bounds.h"
 
-/* The camera's distance, in units of an object's size that way. */
-static const double FARTHEST_SHAPE = 2e6, FARTHEST_VOLUME = 1e5;
-/* Extinction times size. Below the first, the medium within a surface's margin is too thin to matter. */
+/* Extinction times size. Below this, the medium within a surface's margin is too thin to matter. */
 static const double DENSE_INTERIOR = 300;
-static const double DEEPEST_INTERIOR = 1e5, DEEPEST_VOLUME = 4e5;
-/* Past these, an interior that absorbs is off by a per cent or more. A flat face may round luckily. */
-static const double HOPELESS_SPHERE = 1e6, HOPELESS_INTERIOR = 1e7, HOPELESS_ALBEDO = 0.9;
-/* The camera's height over a sphere or a box, in units of its size. */
-static const double LOWEST_FLIGHT = 1e-4;
 
-static const char TOO_FAR[] = "this is very small or thin for its distance from the camera";
-static const char TOO_DENSE[] = "this medium's mean free path is very short for its size";
+/* The most that an object's coordinates may be, in units of one of its lengths. Each limit is about where a
+ * test scene's mean moves by a per cent. */
+typedef struct {
+    double most;
+    const char *unit, *remedy;
+} Limit;
 
-/* The camera's position in the space of a standard shape. */
-static Triple local_eye(const Description *description, Affine to_world) {
-    return affine_point(affine_inverse(to_world), affine_column(description->camera.to_world, 3));
-}
+static const char DENSE_REMEDY[] = "lower sigma_t, or use an opaque material";
+static const Limit INTERIOR_PATH = {1e5, "scattering length", DENSE_REMEDY};
+static const Limit VOLUME_PATH = {5e5, "scattering length", DENSE_REMEDY};
+static const Limit LAYER = {1e5, "thickness", "make it thicker, and lower sigma_t to match"};
+static const Limit SHELL = {2e4, "height over the sphere within it",
+                            "make it higher, and lower sigma_t to match"};
+static const Limit DETAIL = {1e6, "detail",
+                             "bring it nearer, or take away what lies between it and the camera"};
+
+/* How the camera sees one object. */
+typedef struct {
+    Outline outline;
+    Place place;
+    Triple offset;    /* from the origin to its nearest point */
+    double spread;    /* how far the coordinates of what is in the frame go beyond that */
+    double flight;    /* of the camera's rays */
+    double clearance; /* of a camera inside it from its surface; else 0 */
+} Sighting;
 
 static double scattering(const MediumSpec *medium) {
     double most = 0;
     for (int c = 0; c < 3; c++) most = fmax(most, medium->sigma_t.at[c] * medium->albedo.at[c]);
     return most;
-}
-
-/* The margin of a surface grows with its coordinates: this is the least along any axis. */
-static double least_reach(Bounds bounds) {
-    double least = INFINITY;
-    for (int axis = 0; axis < 3; axis++) least = fmin(least, fmaxf(-bounds.low[axis], bounds.high[axis]));
-    return least;
 }
 
 /* pbrt's grids are clear at the surface that holds them. */
@@ -60,87 +64,150 @@ float least_dense_extinction(const Description *description, const Scene *scene)
     return least;
 }
 
-static bool holds(Bounds bounds, Triple point) {
-    for (int axis = 0; axis < 3; axis++)
-        if (point.at[axis] < bounds.low[axis] || point.at[axis] > bounds.high[axis]) return false;
+static bool within(const Limit *limit, double reach, double length, Place place, KilnError *error) {
+    return !(reach > limit->most * length) ||
+           refuse(error, place,
+                  "this object's coordinates, from where the camera looks, are %.3g times its %s, and single "
+                  "precision cannot resolve more than %g; %s",
+                  reach / length, limit->unit, limit->most, limit->remedy);
+}
+
+/* Rounding moves a face along its normal, so a flat object that lies along the axes is sharp however wide. */
+static double least_extent(const Outline *outline) {
+    if (outline->round) return triple_min(outline_widths(outline));
+    Triple extents = triple(0, 0, 0), size = triple_sub(outline->high, outline->low);
+    for (int row = 0; row < 3; row++)
+        for (int axis = 0; axis < 3; axis++) {
+            double part = fabs(outline->to_world.m[row][axis]);
+            if (part > 1e-12 * triple_length(affine_column(outline->to_world, axis)))
+                extents.at[row] += part * size.at[axis];
+        }
+    return triple_min(extents);
+}
+
+static bool check_thickness(const Sighting *seen, double flight, KilnError *error) {
+    Triple widths = outline_widths(&seen->outline);
+    int axis = widths.x == triple_min(widths) ? 0 : widths.y == triple_min(widths) ? 1 : 2;
+    Triple normal = triple_unit(affine_row(seen->outline.to_local, axis));
+    double reach = reach_along(bounds_of_point(narrow_triple(seen->offset)), normal);
+    return within(&LAYER, fmax(fmax(reach, seen->spread), flight), widths.at[axis], seen->place, error);
+}
+
+/* From deep inside, a medium looks the same wherever rounding puts a path. */
+static bool check_density(const Sighting *seen, const Limit *limit, double coefficient, double flight,
+                          KilnError *error) {
+    const double deep = 1000;
+    double reach = fmax(fmax(triple_length(seen->offset), seen->spread), flight);
+    return coefficient * seen->clearance > deep || within(limit, reach, 1 / coefficient, seen->place, error);
+}
+
+/* The mean length of some of its edges. */
+static double mesh_detail(const Outline *outline) {
+    enum { SAMPLES = 64 };
+    const TriangleMesh *mesh = outline->mesh;
+    double sum = 0;
+    for (size_t i = 0; i < SAMPLES; i++) {
+        const uint32_t *corners = mesh->indices + 3 * (i * mesh->triangle_count / SAMPLES);
+        const float *a = mesh->positions + 3 * (size_t)corners[i % 3],
+                    *b = mesh->positions + 3 * (size_t)corners[(i + 1) % 3];
+        sum += triple_length(affine_vector(outline->to_world, triple(a[0] - b[0], a[1] - b[1], a[2] - b[2])));
+    }
+    return sum / SAMPLES;
+}
+
+static bool check_detail(const Sighting *seen, double detail, KilnError *error) {
+    return within(&DETAIL, fmax(triple_length(seen->offset), seen->flight), detail, seen->place, error);
+}
+
+static bool check_shape(const Description *description, const ShapeSpec *spec, const Sighting *seen,
+                        KilnError *error) {
+    const Outline *outline = &seen->outline;
+    if (spec->type == SHAPE_PLANE) return true;
+    double detail = outline->mesh    ? mesh_detail(outline)
+                    : outline->round ? triple_min(outline_widths(outline))
+                                     : outline_size(outline);
+    if (!check_detail(seen, detail, error)) return false;
+    if (!has_even_interior(description, spec)) return true;
+    /* In pbrt, a medium may lie between several shapes, each of them flat. */
+    return (spec->has_sides || check_thickness(seen, 0, error)) &&
+           check_density(seen, &INTERIOR_PATH, scattering(&description->media[spec->interior]), 0, error);
+}
+
+/* Light gets no deeper into a metaball than its thin rim, however dense its core. */
+static bool check_volume(const Description *description, const VolumeSpec *spec, const Sighting *seen,
+                         KilnError *error) {
+    if (spec->type == VOLUME_METABALLS) {
+        double radius = 0;
+        for (size_t i = 0; i < spec->ball_count; i++) radius = fmax(radius, spec->balls[i].radius);
+        return check_detail(seen, radius * cbrt(fabs(affine_determinant(spec->to_world))), error);
+    }
+    double density = spec->type == VOLUME_GRID ? spec->voxels->peak : 1;
+    return check_thickness(seen, seen->flight, error) &&
+           check_density(seen, &VOLUME_PATH, density * scattering(&description->media[spec->medium]),
+                         seen->flight, error);
+}
+
+/* The largest opaque sphere, or NULL. */
+static const ShapeSpec *find_planet(const Description *description) {
+    const ShapeSpec *planet = NULL;
+    for (size_t i = 0; i < description->shape_count; i++) {
+        const ShapeSpec *spec = &description->shapes[i];
+        if (spec->type == SHAPE_SPHERE && description->materials[spec->material].type != MATERIAL_NONE &&
+            (!planet || sphere_radius(spec->to_world) > sphere_radius(planet->to_world)))
+            planet = spec;
+    }
+    return planet;
+}
+
+/* For a medium in a sphere, which may be only a skin on the planet. */
+static bool check_shell(const Sighting *seen, const ShapeSpec *planet, KilnError *error) {
+    if (!planet || !seen->outline.round) return true;
+    Affine own = seen->outline.to_world;
+    double height = sphere_radius(own) - sphere_radius(planet->to_world);
+    double apart = triple_length(triple_sub(affine_column(own, 3), affine_column(planet->to_world, 3)));
+    return height <= apart ||
+           within(&SHELL, fmax(triple_length(seen->offset), seen->spread), height, seen->place, error);
+}
+
+/* False if it is out of the frame, or smaller than a pixel. Meshes, grids and most spheres are not described
+ * from their near side, so all of their size counts. */
+static bool sight(const Outlines *outlines, const Tables *tables, size_t object, Sighting *seen) {
+    const Description *description = outlines->description;
+    Outline outline = outline_of(outlines, object);
+    double depth = first_sight(outlines, &outline, 0), width = frame_width(&description->camera, depth);
+    if (isinf(depth) || triple_max(outline_widths(&outline)) * description->image.width < width) return false;
+    Sightline axis = view_axis(&description->camera);
+    *seen = (Sighting){.outline = outline, .flight = depth - tables->start_depth};
+    if (outline_holds(&outline, axis.from))
+        seen->clearance = triple_length(triple_sub(outline_nearest(&outline, axis.from), axis.from));
+    Triple front = outline_nearest(&outline, triple_add(axis.from, triple_scale(axis.ahead, depth)));
+    seen->offset = triple_sub(front, tables->origin);
+    double extent = least_extent(&outline);
+    seen->spread = fmin(extent, fmax(width, tables->frame_width));
+    if (outline.round &&
+        sphere_remoteness(tables, tables_place(tables, outline.to_world)) >= CLOSE_REMOTENESS)
+        seen->spread = extent / 2;
+    if ((outline.mesh || outline.is_grid) && isfinite(extent)) seen->spread = extent;
     return true;
 }
 
-bool check_interiors(const Description *description, const BuiltScene *built, KilnError *error) {
-    Triple eye = triple_sub(affine_column(description->camera.to_world, 3), built->tables.origin);
+bool check_rounding(const Outlines *outlines, const Tables *tables, KilnError *error) {
+    const Description *description = outlines->description;
+    const ShapeSpec *planet = find_planet(description);
+    Sighting seen;
     for (size_t i = 0; i < description->shape_count; i++) {
         const ShapeSpec *spec = &description->shapes[i];
-        Bounds bounds = built->scene->geometry.shapes[i].bounds;
-        if (!has_even_interior(description, spec) || holds(bounds, eye)) continue;
-        const MediumSpec *medium = &description->media[spec->interior];
-        double depth = scattering(medium) * least_reach(bounds);
-        double limit = spec->type == SHAPE_SPHERE ? HOPELESS_SPHERE : HOPELESS_INTERIOR;
-        if (depth > limit && triple_max(medium->albedo) <= HOPELESS_ALBEDO)
-            return refuse(error, spec->place,
-                          "this shape reaches %.3g scattering lengths of its interior from where the camera "
-                          "looks, and single precision "
-                          "cannot resolve more than %g; lower sigma_t, or give it an opaque material",
-                          depth, limit);
-    }
-    return true;
-}
-
-static const char *shape_trouble(const Description *description, const ShapeSpec *spec, const Shape *shape) {
-    if (spec->type == SHAPE_PLANE) return NULL;
-    if (has_even_interior(description, spec) &&
-        scattering(&description->media[spec->interior]) * least_reach(shape->bounds) > DEEPEST_INTERIOR)
-        return TOO_DENSE;
-    /* A small lamp is found by connections, which do not need to hit it. */
-    if ((spec->type != SHAPE_SPHERE && spec->type != SHAPE_BOX) || triple_max(spec->emission) > 0)
-        return NULL;
-    Triple eye = local_eye(description, spec->to_world);
-    if (triple_length(eye) > FARTHEST_SHAPE) return TOO_FAR;
-    double height =
-        spec->type == SHAPE_SPHERE ? triple_length(eye) - 1 : fmax(triple_max(eye) - 1, -triple_min(eye));
-    if (height > 0 && height < LOWEST_FLIGHT && !(shape->flags & SHAPE_BARE))
-        return "this is very large for the camera's height over it (a plane would do better)";
-    return NULL;
-}
-
-/* The distance between the faces of the standard volume across its y axis, or across any. */
-static double thickness(const VolumeSpec *volume) {
-    Affine inverse = affine_inverse(volume->to_world);
-    double least = INFINITY;
-    for (int axis = 0; axis < 3; axis++) {
-        const double *row = inverse.m[axis];
-        if (axis == 1 || volume->type != VOLUME_SLAB)
-            least = fmin(least, 1 / triple_length(triple(row[0], row[1], row[2])));
-    }
-    return least;
-}
-
-static const char *volume_trouble(const Description *description, const VolumeSpec *volume) {
-    if (volume->type == VOLUME_GRID || volume->type == VOLUME_METABALLS) return NULL;
-    Triple eye = local_eye(description, volume->to_world);
-    if (volume->type == VOLUME_SLAB) eye.x = eye.z = eye.y;
-    if (triple_length(eye) > FARTHEST_VOLUME) return TOO_FAR;
-    bool faces_are_far = volume->type == VOLUME_SPHERE ? triple_length(eye) < 0.99
-                                                       : triple_min(eye) > 0.01 && triple_max(eye) < 0.99;
-    double depth = scattering(&description->media[volume->medium]) * thickness(volume);
-    return depth > DEEPEST_VOLUME && !faces_are_far ? TOO_DENSE : NULL;
-}
-
-static bool warn(FILE *warnings, Place place, const char *trouble) {
-    if (trouble)
-        (void)fprintf(warnings,
-                      "%s:%d: warning: %s, so rounding may change the image by more than its error bars\n",
-                      place.file, place.line, trouble);
-    return trouble != NULL;
-}
-
-void scene_warn_of_rounding(const Description *description, const BuiltScene *built, FILE *warnings) {
-    for (size_t i = 0; i < description->shape_count; i++) {
-        const ShapeSpec *spec = &description->shapes[i];
-        if (warn(warnings, spec->place, shape_trouble(description, spec, &built->scene->geometry.shapes[i])))
-            break;
+        if (!sight(outlines, tables, i, &seen)) continue;
+        seen.place = spec->place;
+        if (!check_shape(description, spec, &seen, error)) return false;
+        if (has_even_interior(description, spec) && !check_shell(&seen, planet, error)) return false;
     }
     for (size_t i = 0; i < description->volume_count; i++) {
-        const VolumeSpec *volume = &description->volumes[i];
-        if (warn(warnings, volume->place, volume_trouble(description, volume))) break;
+        const VolumeSpec *spec = &description->volumes[i];
+        if (!sight(outlines, tables, description->shape_count + i, &seen)) continue;
+        seen.place = spec->place;
+        if (!check_volume(description, spec, &seen, error) || !check_shell(&seen, planet, error))
+            return false;
     }
+    return true;
 }

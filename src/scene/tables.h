@@ -14,6 +14,8 @@ typedef struct {
     size_t slot_count;
     Arena bookkeeping;
     Triple origin; /* the world position of transport's (0, 0, 0), chosen to spare single precision */
+    double origin_depth, start_depth; /* along the camera's axis: of the origin, and of where rays start */
+    double frame_width;               /* at the origin */
 } Tables;
 
 /* A zeroed table, whose address is also stored in `*slot`, itself part of a table. NULL if memory ran out. */

@@ -22,6 +22,7 @@ static void append(Arena *arena, Voxels *voxels, VoxelBlock block) {
 bool voxels_add_tile(Arena *arena, Voxels *voxels, const int32_t origin[3], int32_t width, float density,
                      Place place, KilnError *error) {
     if (!is_density(density)) return refuse_density(density, origin, place, error);
+    voxels->peak = fmaxf(voxels->peak, density);
     if (density > 0)
         append(arena, voxels, (VoxelBlock){{origin[0], origin[1], origin[2]}, width, density, NULL});
     return true;
@@ -46,6 +47,7 @@ static bool add_block(Arena *arena, Voxels *voxels, const int32_t origin[3], con
             return refuse_density(values[i], at, place, error);
         }
         kept[i] = fabsf(values[i]); /* -0 becomes 0, so that densities sort as their bits do */
+        if (values[i] > voxels->peak) voxels->peak = values[i];
     }
     append(arena, voxels, (VoxelBlock){{origin[0], origin[1], origin[2]}, BLOCK_WIDTH, 0, kept});
     return true;

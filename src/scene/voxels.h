@@ -31,6 +31,7 @@ typedef struct Voxels {
     VoxelEdge edge;
     VoxelBlock *blocks; /* they do not overlap; where there is none the density is zero */
     size_t block_count;
+    float peak; /* the largest density */
 } Voxels;
 
 /* From values[z][y][x], with `size` in the order x, y, z. NULL if a density is bad or memory ran out. */

@@ -51,6 +51,7 @@ KILN_FN void camera_ray(const Camera *camera, Vec2 at, Vec2 lens, Vec3 *origin, 
         from = add(from, offset);
         ahead = along(ahead, offset, splat(-1 / camera->focus));
     }
+    from = along(from, vec3(ahead.x, ahead.y, splat(0)), splat(camera->start));
     *origin = transform_point(&camera->to_world, from);
     *direction = normalise(transform_vector(&camera->to_world, ahead));
 }

@@ -12,7 +12,8 @@ typedef struct {
 
 /* Camera space: +x is the picture's right, +y its top, +z ahead. */
 typedef struct {
-    Transform to_world;
+    Transform to_world;        /* with its origin moved ahead by `start` */
+    float start;               /* rays begin at this depth, since nothing lies before it */
     float corner[2], pixel[2]; /* the stored image's top left, and a pixel's signed size, in camera space */
     float aperture, focus;
     int32_t orthographic;

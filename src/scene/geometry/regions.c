@@ -7,6 +7,7 @@
 typedef struct {
     double volume;
     int32_t shape;
+    int level; /* how many steps its faces are drawn in */
 } Enclosure;
 
 static int32_t side_key(int medium) {
@@ -59,55 +60,102 @@ static bool find_enclosures(GeometryBuilder *builder, Enclosure *enclosures, siz
         if (volume == 0) continue;
         /* The inside is what the shape encloses, whichever way it is wound. */
         shape->flags = (shape->flags & ~SHAPE_REVERSED) | (volume < 0 ? SHAPE_REVERSED : 0);
-        enclosures[(*count)++] = (Enclosure){fabs(volume), (int32_t)i};
+        enclosures[(*count)++] = (Enclosure){fabs(volume), (int32_t)i, 0};
     }
     qsort(enclosures, *count, sizeof *enclosures, larger_first);
     return true;
 }
 
+/* A huge box's face at 0 needs parting only as far as coordinates go in and around the frame. */
+static double near_face_reach(const GeometryBuilder *builder, int32_t index, Affine to_local, int axis) {
+    const double frames = 100;
+    if (shape_form(&builder->shapes[index]) != FORM_BOX) return INFINITY;
+    const Tables *tables = builder->tables;
+    double view = tables->origin_depth - tables->start_depth + tables->frame_width;
+    return frames * (view * triple_length(affine_row(to_local, axis)) + fabs(to_local.m[axis][3])) + ROUNDING;
+}
+
 /* Draws a shape's faces in by a few times the rounding error, so that a ray meets them one at a time where
- * they lie on another surface: fog on a floor, or water in a tank. `level` shapes lie around it, and it
- * must fall behind each of them, also as the camera sees them. */
+ * they lie on another surface: fog on a floor, or water in a tank. It must fall behind those of a lower
+ * `level`, also as the camera sees them. */
 static void shrink(GeometryBuilder *builder, int32_t index, int level) {
     Draft *draft = &builder->drafts[index];
     Bounds local = standard_bounds(builder, (size_t)index), world = builder->shapes[index].bounds;
     Affine to_local = affine_inverse(draft->to_world);
     bool flat_faces = shape_form(&builder->shapes[index]) != FORM_SPHERE;
-    Triple factors, centre = bounds_centre(local);
+    Triple factors, shift;
     for (int axis = 0; axis < 3; axis++) {
-        Triple row = triple(to_local.m[axis][0], to_local.m[axis][1], to_local.m[axis][2]);
+        Triple row = affine_row(to_local, axis);
         double own = 3 * (reach_along(world, row) + fabs(to_local.m[axis][3]));
-        double seen = viewing_distance(builder, world) * triple_length(row);
-        double inset = ROUNDING * (flat_faces * own + level * (own + seen));
-        factors.at[axis] = 1 - fmin(2 * inset / bounds_size(local).at[axis], 1e-2);
+        double seen = viewing_distance(builder, world) * triple_length(row),
+               size = bounds_size(local).at[axis];
+        double reach[2] = {fmin(own, near_face_reach(builder, index, to_local, axis)), own}, inset[2];
+        for (int side = 0; side < 2; side++)
+            inset[side] =
+                fmin(ROUNDING * (flat_faces * reach[side] + level * (reach[side] + seen)), 5e-3 * size);
+        factors.at[axis] = 1 - (inset[0] + inset[1]) / size;
+        shift.at[axis] = local.low[axis] * (1 - factors.at[axis]) + inset[0];
     }
-    Affine about_centre = affine_then(affine_translation(triple_scale(centre, -1)), affine_scaling(factors));
-    draft->to_world = affine_then(affine_then(about_centre, affine_translation(centre)), draft->to_world);
+    draft->to_world =
+        affine_then(affine_then(affine_scaling(factors), affine_translation(shift)), draft->to_world);
 }
 
-/* How many of the boxes before `index` hold its centre, up to `most`. */
-static int count_around(const BoxTree *tree, Subtree at, const Bounds *boxes, int32_t index, int most) {
-    Bounds centre = bounds_of_point(narrow_triple(bounds_centre(boxes[index])));
-    int count = 0;
-    for (int32_t i = at.first; i < at.first + at.count && count < most; i++)
-        count += tree->order[i] < index && bounds_overlap(boxes[tree->order[i]], centre);
-    for (int side = 0; at.count == BRANCH && side < 2 && count < most; side++)
-        if (bounds_overlap(tree->nodes[at.first].bounds[side], centre))
-            count += count_around(tree, tree->nodes[at.first].child[side], boxes, index, most - count);
-    return count;
+/* A sphere can lie only on one that is all but the same. */
+static bool may_lie_on(const GeometryBuilder *builder, const Enclosure *inner, const Enclosure *outer) {
+    const Shape *shape = &builder->shapes[inner->shape];
+    if (shape_form(shape) != FORM_SPHERE) return true;
+    const ShapeSpec *specs = builder->description->shapes;
+    Triple apart = triple_sub(affine_column(specs[inner->shape].to_world, 3),
+                              affine_column(specs[outer->shape].to_world, 3));
+    double radius = cbrt(inner->volume), tolerance = (shape->flags & SHAPE_CLOSE ? 1e-10 : 1e-5) * radius;
+    return triple_length(apart) + fabs(cbrt(outer->volume) - radius) < tolerance;
 }
 
-static bool part_touching_faces(GeometryBuilder *builder, const Enclosure *enclosures, size_t count) {
-    Bounds *boxes = builder_scratch(builder, count, sizeof *boxes);
-    if (!boxes) return false;
-    for (size_t i = 0; i < count; i++) boxes[i] = builder->shapes[enclosures[i].shape].bounds;
+typedef struct {
+    const GeometryBuilder *builder;
+    Enclosure *enclosures;
+    Bounds *boxes; /* of each */
     BoxTree tree;
-    bool built = build_box_tree(boxes, (int32_t)count, (TreeStyle){1, 4, 1}, &tree, builder->error);
+} Nesting;
+
+/* Adds a bit for each level that an earlier enclosure rules out: its own if the two overlap, and all up to
+ * that if it holds this one's centre. Only so many neighbours are asked. */
+static void bar_levels(const Nesting *nesting, Subtree at, int32_t index, unsigned *barred, int *to_ask) {
+    const BoxTree *tree = &nesting->tree;
+    Bounds box = nesting->boxes[index], centre = bounds_of_point(narrow_triple(bounds_centre(box)));
+    for (int32_t i = at.first; i < at.first + at.count; i++) {
+        int32_t other = tree->order[i];
+        if (other >= index || !bounds_overlap(nesting->boxes[other], box)) continue;
+        --*to_ask;
+        if (!may_lie_on(nesting->builder, &nesting->enclosures[index], &nesting->enclosures[other])) continue;
+        unsigned bit = 1u << nesting->enclosures[other].level;
+        *barred |= bounds_overlap(nesting->boxes[other], centre) ? 2 * bit - 1 : bit;
+    }
+    for (int side = 0; at.count == BRANCH && side < 2 && *to_ask > 0; side++)
+        if (bounds_overlap(tree->nodes[at.first].bounds[side], box))
+            bar_levels(nesting, tree->nodes[at.first].child[side], index, barred, to_ask);
+}
+
+static int free_level(const Nesting *nesting, int32_t index) {
+    unsigned barred = 0;
+    int to_ask = 64, level = 0;
+    bar_levels(nesting, nesting->tree.root, index, &barred, &to_ask);
+    while (level < MAX_REGIONS && barred >> level & 1) level++;
+    return level;
+}
+
+static bool part_touching_faces(GeometryBuilder *builder, Enclosure *enclosures, size_t count) {
+    Nesting nesting = {builder, enclosures, .boxes = builder_scratch(builder, count, sizeof(Bounds))};
+    if (!nesting.boxes) return false;
+    for (size_t i = 0; i < count; i++) nesting.boxes[i] = builder->shapes[enclosures[i].shape].bounds;
+    bool built =
+        build_box_tree(nesting.boxes, (int32_t)count, (TreeStyle){1, 4, 1}, &nesting.tree, builder->error);
     for (int32_t i = 0; built && i < (int32_t)count; i++) {
         if (shape_form(&builder->shapes[enclosures[i].shape]) == FORM_PLANE) continue;
-        shrink(builder, enclosures[i].shape, count_around(&tree, tree.root, boxes, i, MAX_REGIONS));
+        enclosures[i].level = free_level(&nesting, i);
+        shrink(builder, enclosures[i].shape, enclosures[i].level);
     }
-    free_box_tree(&tree);
+    free_box_tree(&nesting.tree);
     return built;
 }
 

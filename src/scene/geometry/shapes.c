@@ -1,4 +1,5 @@
 /* The table of shapes: their forms, flags and placements. */
+#include "scene/focus.h"
 #include "scene/geometry/builder.h"
 
 /* Squares of coordinates, and of areas, must fit in single precision. */
@@ -53,8 +54,10 @@ Bounds standard_bounds(const GeometryBuilder *builder, size_t shape) {
 }
 
 double viewing_distance(const GeometryBuilder *builder, Bounds bounds) {
-    Triple eye = affine_column(tables_place(builder->tables, builder->description->camera.to_world), 3);
-    return fmin(triple_length(eye), 1000 * triple_max(bounds_size(bounds)));
+    const Tables *tables = builder->tables;
+    double flight =
+        fmin(tables->origin_depth - tables->start_depth + tables->frame_width, tables->origin_depth);
+    return fmin(flight, 1000 * triple_max(bounds_size(bounds)));
 }
 
 /* The normal of a flat shape's front, in its own space; 0 for any other shape. */
@@ -85,6 +88,18 @@ static Affine lifted_lamp(const GeometryBuilder *builder, const ShapeSpec *spec,
     return affine_then(map, affine_translation(triple_scale(front, spec->reversed ? -lift : lift)));
 }
 
+/* A close sphere gets no connections, so a lamp is one only if it fills half the sky. */
+static Affine seen_from_close(const GeometryBuilder *builder, Shape *shape, Affine map) {
+    const double close_lamp = 1e-3;
+    int mirrored = 0;
+    if (shape_form(shape) == FORM_BOX) map = box_from_near_side(map, &mirrored);
+    shape->flags |= mirrored << SHAPE_MIRRORED_SHIFT;
+    if (shape_form(shape) == FORM_SPHERE && sphere_remoteness(builder->tables, map) <
+                                                (shape->flags & SHAPE_EMITS ? close_lamp : CLOSE_REMOTENESS))
+        shape->flags |= SHAPE_CLOSE;
+    return map;
+}
+
 static bool check_placement(const GeometryBuilder *builder, const Shape *shape, Affine map, Place place) {
     if (!isnormal(affine_determinant(map)))
         return refuse(builder->error, place, "the shape has no size; its extent and scale must not be 0");
@@ -108,7 +123,7 @@ bool draft_shapes(GeometryBuilder *builder) {
         shape->inner_radius = (float)spec->inner_radius;
         builder->geometry->has_bare_boundaries |= (shape->flags & SHAPE_BARE) != 0;
 
-        Affine map = tables_place(builder->tables, spec->to_world);
+        Affine map = seen_from_close(builder, shape, tables_place(builder->tables, spec->to_world));
         if (form == FORM_QUAD || form == FORM_DISK || form == FORM_PLANE) map = with_upright_z(map);
         if (form == FORM_PLANE) map = recentred_plane(map, shape);
         if (shape->flags & SHAPE_EMITS && !description->pbrt_surfaces)
@@ -129,6 +144,7 @@ bool place_shapes(GeometryBuilder *builder) {
         Shape *shape = &builder->shapes[i];
         shape->to_world = narrow_affine(builder->drafts[i].to_world);
         shape->to_local = narrow_affine(affine_inverse(builder->drafts[i].to_world));
+        if (shape->flags & SHAPE_CLOSE) shape->power = (float)sphere_power(builder->drafts[i].to_world);
         if (shape_form(shape) == FORM_PLANE) planes[geometry->plane_count++] = i;
     }
     return true;

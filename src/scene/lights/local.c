@@ -185,7 +185,8 @@ static int32_t list_lights(const LightTreeBuilder *builder, LocalLight *lights) 
     }
     for (int32_t i = 0; i < builder->geometry->shape_count; i++) {
         const Shape *shape = &builder->geometry->shapes[i];
-        if (!(shape->flags & SHAPE_EMITS)) continue;
+        /* Like a plane, a close sphere fills half the sky. */
+        if (!(shape->flags & SHAPE_EMITS) || shape->flags & SHAPE_CLOSE) continue;
         double power = brightness(widen_float3(shape->emission)) * shape_area(builder->geometry, shape) / 4;
         if (power > 0) lights[count++] = (LocalLight){shape->bounds, power, i, -1, 0};
     }

@@ -1,5 +1,6 @@
 #include "scene/media/build.h"
 
+#include "scene/focus.h"
 #include "scene/media/grids.h"
 #include "scene/media/tree.h"
 
@@ -36,6 +37,12 @@ static Medium *build_table(const Description *description, Tables *tables, Media
 
 static void add_volume(VolumeList *list, Volume volume, Affine to_world) {
     Affine placement = tables_place(list->grids.tables, to_world);
+    int mirrored;
+    if (volume.type == DENSITY_SLAB || volume.type == DENSITY_BOX)
+        placement = box_from_near_side(placement, &mirrored);
+    volume.is_close =
+        volume.type == DENSITY_SPHERE && sphere_remoteness(list->grids.tables, placement) < CLOSE_REMOTENESS;
+    if (volume.is_close) volume.power = (float)sphere_power(placement);
     volume.to_local = narrow_affine(affine_inverse(placement));
     list->volumes = arena_grow(&list->grids.scratch, list->volumes, list->count, sizeof volume);
     list->leaves = arena_grow(&list->grids.scratch, list->leaves, list->count, sizeof *list->leaves);

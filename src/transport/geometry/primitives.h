@@ -2,6 +2,7 @@
 #ifndef KILN_TRANSPORT_GEOMETRY_PRIMITIVES_H
 #define KILN_TRANSPORT_GEOMETRY_PRIMITIVES_H
 
+#include "transport/geometry/close_sphere.h"
 #include "transport/geometry/types.h"
 
 /* A search for the nearest hit, or for any. The direction need not be a unit vector. */
@@ -44,6 +45,12 @@ KILN_FN void meet_sphere(Search *search, int32_t shape, Vec3 origin, Vec3 direct
     record_hit(search, (gap > 0.0f) & within(search, t), t, hit_on(shape, splat_int(0)));
 }
 
+KILN_FN void meet_close_sphere(Search *search, int32_t index, const Shape *shape, Vec3 direction) {
+    Vec2 chord = close_sphere_chord(&shape->to_local, shape->power, search->origin, direction);
+    Floats t = pick(chord.x > 0.0f, chord.x, chord.y);
+    record_hit(search, within(search, t), t, hit_on(index, splat_int(0)));
+}
+
 KILN_FN void meet_box(Search *search, int32_t shape, Vec3 origin, Vec3 direction) {
     Vec3 inverse = finite_reciprocal3(direction);
     Vec3 low = mul(negate(origin), inverse), high = mul(sub(grey(splat(1)), origin), inverse);
@@ -72,7 +79,9 @@ KILN_FN void meet_flat(Search *search, int32_t index, const Shape *shape, Vec3 o
 KILN_FN void meet_analytic(Search *search, int32_t index, const Shape *shape) {
     Vec3 origin = transform_point(&shape->to_local, search->origin);
     Vec3 direction = transform_vector(&shape->to_local, search->direction);
-    if (form_of(shape) == FORM_SPHERE)
+    if (shape->flags & SHAPE_CLOSE)
+        meet_close_sphere(search, index, shape, direction);
+    else if (form_of(shape) == FORM_SPHERE)
         meet_sphere(search, index, origin, direction);
     else if (form_of(shape) == FORM_BOX)
         meet_box(search, index, origin, direction);

@@ -65,6 +65,16 @@ KILN_FN Floats relative_index(const Geometry *geometry, const Regions *regions, 
     return pick(refracts & (around >= own), splat(1), ior / outer);
 }
 
+/* Glass between equal indices turns nothing. Crossing it counts as a bounce, but connections can do so. */
+KILN_FN Mask is_joint(const Scene *scene, const Regions *regions, const Surface *surface, Mask in_front,
+                      Mask active) {
+    active &= mask_if(scene->geometry.has_joints) & has_flag(surface->flags, SHAPE_GLASS);
+    if (!any(active)) return active;
+    Floats ior = GATHER_FIELD(scene->materials.items, ior, surface->material, active);
+    return active & (relative_index(&scene->geometry, regions, surface->region, ior, mask_not(in_front),
+                                    active) == 1.0f);
+}
+
 /* Updates the regions of rays that arrived at a shape and leave it, each on the side given. Returns the lanes
  * that are now in more regions than can be held. */
 KILN_FN Mask pass_surface(const Geometry *geometry, Regions *regions, Ints shape, const Surface *surface,
@@ -82,18 +92,22 @@ KILN_FN Mask pass_surface(const Geometry *geometry, Regions *regions, Ints shape
                         and_not(active & (key != 0) & came_in_front, leaves_in_front));
 }
 
-/* Takes the shadow rays that hit a bare boundary across it, and returns those lanes. `reach` is the ray's
- * length before it was cut at the hit. It keeps its end, which lies only just short of a light. `fault`
- * gains the lanes that are in more regions than can be held. */
+/* Takes the shadow rays that hit a bare boundary or a joint across it, and returns those lanes. `reach` is
+ * the ray's length before it was cut at the hit. It keeps its end, which lies only just short of a light.
+ * `fault` gains the lanes that are in more regions than can be held. */
 KILN_STAGE Mask cross_bare_boundary(const Scene *scene, Ray *ray, Regions *regions, const Hit *hit,
                                     Floats reach, Mask active, Mask *fault) {
     const Geometry *geometry = &scene->geometry;
     active &= hit->shape >= 0;
-    active &= has_flag(GATHER_INT_FIELD(geometry->shapes, flags, hit->shape, active), SHAPE_BARE);
+    active &= has_flag(GATHER_INT_FIELD(geometry->shapes, flags, hit->shape, active),
+                       geometry->has_joints ? SHAPE_BARE | SHAPE_GLASS : SHAPE_BARE);
     if (!any(active)) return active;
     Surface surface;
     describe_hit(geometry, ray, hit, active, &surface);
     Mask inward = dot(surface.spot.normal, ray->direction) < 0.0f;
+    Mask joint = is_joint(scene, regions, &surface, inward, active & (ray->bounces < scene->max_bounces));
+    active &= joint | has_flag(surface.flags, SHAPE_BARE);
+    ray->bounces = pick_int(joint, ray->bounces + 1, ray->bounces);
     *fault |= pass_surface(geometry, regions, hit->shape, &surface, inward, mask_not(inward), active);
     Vec3 origin = leave_spot(&surface.spot, ray->direction);
     Vec3 rest = along(sub(ray->origin, origin), ray->direction, reach);
@@ -127,6 +141,7 @@ KILN_STAGE Ints mesh_winding(const Geometry *geometry, int32_t shape, Vec3 point
 }
 
 KILN_FN Mask analytic_holds(const Shape *shape, Vec3 point) {
+    if (shape->flags & SHAPE_CLOSE) return power_at(&shape->to_local, shape->power, point) < 0.0f;
     Vec3 p = transform_point(&shape->to_local, point);
     if (form_of(shape) == FORM_SPHERE) return dot(p, p) < 1.0f;
     if (form_of(shape) == FORM_BOX) return minimum(smallest(p), 1.0f - largest(p)) > 0.0f;

@@ -38,6 +38,9 @@ KILN_STAGE Chart analytic_chart(const Shape *shape, const Hit *hit, Vec3 p, bool
                    vec3(splat(1), splat(0), splat(0))};
     if (form_of(shape) == FORM_DISK) chart.uv = vec2(0.5f + 0.5f * p.x, 0.5f + 0.5f * p.y);
     if (form_of(shape) == FORM_BOX) {
+        int32_t mirrored = shape->flags >> SHAPE_MIRRORED_SHIFT;
+        p = vec3(mirrored & 1 ? 1.0f - p.x : p.x, mirrored & 2 ? 1.0f - p.y : p.y,
+                 mirrored & 4 ? 1.0f - p.z : p.z);
         Mask x = hit->primitive >> 1 == 0;
         chart.uv = vec2(pick(x, p.z, p.x), pick(hit->primitive >> 1 == 1, p.z, p.y));
         chart.tangent = pick3(x, vec3(splat(0), splat(0), splat(1)), chart.tangent);
@@ -110,7 +113,9 @@ KILN_FN void describe_shape(const Geometry *geometry, const Shape *shape, const 
     if (shape->flags & SHAPE_TEXTURED)
         surface->tangent =
             pick3(active, transform_vector(&shape->to_world, surface->tangent), surface->tangent);
-    surface->spot = pick_spot(active, place_spot(shape, local, guess), surface->spot);
+    Spot placed = shape->flags & SHAPE_CLOSE ? close_sphere_spot(shape, local.normal, guess)
+                                             : place_spot(shape, local, guess);
+    surface->spot = pick_spot(active, placed, surface->spot);
 }
 
 /* The surface at the end of the ray. */

@@ -63,6 +63,25 @@ KILN_FN Spot place_spot(const Shape *shape, Spot local, Vec3 guess) {
     return spot;
 }
 
+/* The same for a close sphere, with `normal` in its space. The margin bounds the error of power_at. */
+KILN_FN Spot close_sphere_spot(const Shape *shape, Vec3 normal, Vec3 guess) {
+    Floats excess = power_at(&shape->to_local, shape->power, guess);
+    Vec3 correction =
+        transform_vector(&shape->to_world, scale(normal, -excess / (1.0f + safe_root(1.0f + excess))));
+    Vec3 gradient = transform_normal(&shape->to_local, normal);
+    Floats stretch = 1.0f / length(gradient);
+    Vec3 size = add(absolute3(guess), absolute3(correction));
+    const float(*m)[4] = shape->to_local.m;
+    Floats terms = splat(fabsf(shape->power));
+    for (int i = 0; i < 3; i++) {
+        Floats v = fabsf(m[i][0]) * size.x + fabsf(m[i][1]) * size.y + fabsf(m[i][2]) * size.z;
+        terms += v * (v + 2 * fabsf(m[i][3]));
+    }
+    Spot spot = {add(guess, correction), scale(gradient, stretch),
+                 0.5f * ROUNDING * terms * stretch + 1e-18f};
+    return spot;
+}
+
 KILN_FN Floats kept_inside(Floats x, Floats error) {
     Floats inset = minimum(error + ROUNDING, splat(0.5f));
     return minimum(maximum(x, inset), 1.0f - inset);

@@ -45,11 +45,13 @@ enum {
     SHAPE_TWO_SIDED = 16,
     SHAPE_HAS_NORMALS = 32,
     SHAPE_HAS_UVS = 64,
-    SHAPE_TEXTURED = 128,   /* its material reads uv or a tangent */
-    SHAPE_HAS_SIDES = 256,  /* it names the region on each side, as pbrt does */
-    SHAPE_WINDOW = 512,     /* smooth glass with flat faces */
-    SHAPE_HAS_INDEX = 1024, /* of refraction: glass, or a coat */
-    SHAPE_FORM_SHIFT = 11
+    SHAPE_TEXTURED = 128,      /* its material reads uv or a tangent */
+    SHAPE_HAS_SIDES = 256,     /* it names the region on each side, as pbrt does */
+    SHAPE_WINDOW = 512,        /* smooth glass with flat faces */
+    SHAPE_HAS_INDEX = 1024,    /* of refraction: glass, or a coat */
+    SHAPE_CLOSE = 2048,        /* a sphere: see close_sphere.h */
+    SHAPE_MIRRORED_SHIFT = 12, /* a box: a bit for each axis along which its own space is mirrored */
+    SHAPE_FORM_SHIFT = 15
 };
 
 typedef struct {
@@ -117,13 +119,15 @@ typedef struct {
     int32_t first_triangle, triangle_count;
     int32_t tree; /* of an instance */
     float inner_radius;
+    float power;        /* with SHAPE_CLOSE */
     float uv_offset[2]; /* of a plane, whose local origin is moved near transport's */
 } Shape;
 
 typedef struct {
     int32_t shape_count;
     int32_t region_depth;
-    int32_t has_bare_boundaries; /* some shape has `material: none` */
+    int32_t has_bare_boundaries; /* some shape has `material: none`, or has_joints */
+    int32_t has_joints;          /* connections cross glass where the index is the same on both sides */
     int32_t pbrt_rules;
     const Shape *shapes;
 

@@ -2,6 +2,7 @@
 #ifndef KILN_TRANSPORT_MEDIA_EXTENT_H
 #define KILN_TRANSPORT_MEDIA_EXTENT_H
 
+#include "transport/geometry/close_sphere.h"
 #include "transport/media/types.h"
 
 /* Empty unless enter < leave. */
@@ -48,6 +49,13 @@ KILN_FN Span clip_sphere(Span span, Approach a) {
     Floats half_chord = safe_root(a.clearance / a.speed2);
     span.enter = maximum(a.distance - half_chord, span.enter);
     span.leave = minimum(a.distance + half_chord, span.leave);
+    return span;
+}
+
+/* `origin` is in transport's space. */
+KILN_FN Span clip_close_sphere(const Volume *volume, Vec3 origin, Vec3 heading, Floats length) {
+    Vec2 chord = close_sphere_chord(&volume->to_local, volume->power, origin, heading);
+    Span span = {positive_part(chord.x), minimum(chord.y, length)};
     return span;
 }
 

@@ -46,6 +46,8 @@ typedef struct {
     int32_t type;
     int32_t medium;
     int32_t confined_to; /* it exists only for rays whose interior medium is this one; -1: for all rays */
+    int32_t is_close;    /* a sphere: see geometry/close_sphere.h */
+    float power;
     Grid grid;
 } Volume;
 

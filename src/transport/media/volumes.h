@@ -59,7 +59,8 @@ KILN_FN Ints analytic_guide(const Scene *scene, const Volume *volume, Rgb sigma_
 KILN_LOOP_STAGE void cross_analytic(const Scene *scene, FlightMode mode, const Volume *volume, Vec3 from,
                                     Vec3 heading, Ray *ray, Track *track, Mask active) {
     const Media *media = &scene->media;
-    Span span = clip_uniform(span_to(ray->length), volume->type, from, heading);
+    Span span = volume->is_close ? clip_close_sphere(volume, ray->origin, heading, ray->length)
+                                 : clip_uniform(span_to(ray->length), volume->type, from, heading);
     active &= span.enter < span.leave;
     if (!any(active)) return;
     Rgb sigma_t = splat3(medium_of(media, volume->medium)->sigma_t);
