@@ -110,7 +110,7 @@ KILN_FN Mask bounce_path(const Scene *scene, Path *path, const Arrival *arrival,
     Floats survival = survival_chance(scene, ray, &bounce, aimed);
     Mask lingering = active & (path->surface_bounces >= LINGERING_BOUNCES);
     if (any(lingering))
-        survival *= lingering_chance(scene, path, &arrival->surface, &arrival->vertex.spot, lingering);
+        survival *= lingering_chance(scene, path, &arrival->surface, &arrival->vertex, lingering);
     ray->weight = pick3(active, scale(mul(ray->weight, bounce.weight), 1.0f / survival), ray->weight);
     ray->direction = pick3(active, bounce.in, ray->direction);
     path->light_odds =
@@ -148,6 +148,11 @@ KILN_STAGE Mask surface_event(const Scene *scene, Path *path, Mask active, Rgb *
 
     Mask going = has_flag(surface->flags, SHAPE_BARE);
     Mask scatters = and_not(active, going) & (ray->bounces < scene->max_bounces);
+    if (scene->geometry.has_joints) {
+        Mask joint = is_joint(scene, &path->regions, surface, arrival.in_front, scatters);
+        ray->bounces = pick_int(joint, ray->bounces + 1, ray->bounces);
+        going |= joint, scatters = and_not(scatters, joint);
+    }
     path->behind += zero_unless(going, ray->length);
     path->branch_odds = splat(0); /* no branch gets past a surface, even a bare one */
     if (any(scatters)) {

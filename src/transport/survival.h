@@ -25,10 +25,12 @@ enum { LINGERING_BOUNCES = 4096 };
 /* A path can be shut in at no loss: by total reflection, or because rounding let it into a white solid. In
  * the dark it brings nothing, and faces roulette each time its bounces double. Where it has seen a lamp, the
  * light may be infinite, so it is spared and marked, for the caller to judge. */
-KILN_STAGE Floats lingering_chance(const Scene *scene, Path *path, const Surface *surface, const Spot *spot,
-                                   Mask active) {
+KILN_STAGE Floats lingering_chance(const Scene *scene, Path *path, const Surface *surface,
+                                   const SurfaceVertex *vertex, Mask active) {
+    const Spot *spot = &vertex->spot;
     Ints count = path->surface_bounces;
-    Mask looks = and_not(active & (count < 2 * LINGERING_BOUNCES), path->lit);
+    Mask looks =
+        and_not(active & material_connects(&vertex->bsdf) & (count < 2 * LINGERING_BOUNCES), path->lit);
     Mask in_front = dot(spot->normal, surface->spot.normal) > 0.0f;
     path->lit |= active & has_flag(surface->flags, SHAPE_EMITS) &
                  (in_front | has_flag(surface->flags, SHAPE_TWO_SIDED));

@@ -309,10 +309,61 @@ def test_a_very_dense_interior_is_a_half_space(kiln, shape, material, light, exp
 def test_a_path_shut_in_the_dark_ends(kiln):
     """Rounding can let a path into a white solid, and that must not fail the job."""
     lamp = {"type": "point", "position": [0, 5, 0], "intensity": 1}
-    scene = job(
-        [{"type": "sphere", "material": WHITE}], [SKY, lamp], eye=(0, 0, 0.5), spp=1, passes=2
-    )
-    assert kiln.render(scene).mean.max() == 0
+    room = cube_mesh(kiln.folder, 1) | {"material": WHITE}
+    assert kiln.render(job([room], [SKY, lamp], eye=(0, 0, 0.5), spp=1, passes=2)).mean.max() == 0
+
+
+@pytest.mark.parametrize("shape", [{"type": "sphere"}, layer(-1, 1)], ids=["sphere", "box"])
+def test_a_mirror_room_with_no_light_is_not_traced(kiln, shape):
+    """At 12,000 bounces a path, these samples would take a quarter of an hour."""
+    scene = job([shape | {"material": {"type": "mirror"}}], eye=(0, 0, 0.5), spp=4096)
+    assert kiln.render(scene, "--time-limit", "1m").mean.max() == 0
+
+
+def test_a_lamp_in_the_middle_of_a_mirror_sphere(kiln):
+    """Each chord passes the centre at the same distance, so a ray meets the lamp first or never."""
+    room = {"type": "sphere", "material": {"type": "mirror"}}
+    lamp = {"type": "sphere", "radius": 0.2, "emission": 1, "material": BLACK}
+    result = kiln.render(job([room, lamp], [], eye=(0, 0, 0.5), width=0.4, spp=4))
+    assert_mean(result, math.pi / 4, precision=0.01)
+
+
+ROUGH_GLASS = GLASS | {"alpha": 0.4}
+JOINED = [layer(-1, 0.2, material=ROUGH_GLASS), layer(0, 1, material=ROUGH_GLASS)]
+
+
+def test_glass_that_overlaps_with_flush_faces_vanishes(kiln):
+    assert_mean(kiln.render(job(JOINED, width=1.5)), 1, tolerance=1e-4, precision=1e-3)
+
+
+@pytest.mark.parametrize(("max_bounces", "share"), [(2, 0), (3, 1)])
+def test_a_point_light_shines_through_the_hidden_faces_of_joined_glass(kiln, max_bounces, share):
+    """Camera, card and light are all in the glass. Two faces, a bounce each, hide the light."""
+    card = {"type": "disk", "center": [0, 0, 0.9], "normal": [0, 0, 1], "radius": 0.01}
+    lamp = {"type": "point", "position": [0, 0, -0.1], "intensity": 1}
+    view = {"eye": (0, 0, 0.8), "target": (0, 0, 1), "spp": 1, "max_bounces": max_bounces}
+    assert_mean(kiln.render(job([*JOINED, card], [lamp], **view)), share * 0.5 / math.pi)
+
+
+def test_joined_glass_is_like_one_piece_around_a_point_light(kiln):
+    lamp = {"type": "point", "position": [0, 0, -0.5], "intensity": 1}
+    whole = job([layer(-1, 1, material=ROUGH_GLASS)], [lamp], width=1.5, seed=1)
+    joined = job(JOINED, [lamp], width=1.5)
+    assert_means_agree(kiln.render(joined), kiln.render(whole), precision=2e-3)
+
+
+@pytest.mark.parametrize("alpha", [0, 0.3])
+def test_open_glass_vanishes_once_its_hole_glows_as_glass_would(kiln, alpha):
+    """In balance with a sky of 1, the radiance inside glass is ior^2."""
+    cup = cube_mesh(kiln.folder, 1, faces_kept=5) | {"material": GLASS | {"alpha": alpha}}
+    lid = {"type": "quad", "corner": [-1, -1, 1], "u": [0, 2, 0], "v": [2, 0, 0], "material": BLACK}
+    scene = job([cup, lid | {"emission": 1.5**2}], eye=(1, 2, -5), width=1.5)
+    assert_mean(kiln.render(scene), 1, tolerance=1e-4, precision=1e-3)
+
+
+def test_the_sky_behind_one_glass_face_is_dimmed_by_its_index(kiln):
+    face = {"type": "disk", "normal": [0, 0, 1], "material": GLASS}
+    assert_mean(kiln.render(job([face])), 0.04 + 0.96 / 1.5**2, tolerance=1e-4, precision=1e-3)
 
 
 def test_a_point_of_light_in_a_white_room_has_no_answer(kiln):

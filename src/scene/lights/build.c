@@ -36,6 +36,15 @@ static bool check_point_caustics(const Description *description, const Geometry 
     return true;
 }
 
+/* Where rough glass overlaps, only a connection can bring a light of no size through the hidden faces. */
+static void open_joints(const Description *description, Geometry *geometry) {
+    if (!find_sizeless_light(description) || geometry->pbrt_rules || geometry->region_depth == 0) return;
+    for (size_t i = 0; i < description->shape_count; i++)
+        if (geometry->shapes[i].flags & SHAPE_GLASS &&
+            !material_is_smooth(&description->materials[description->shapes[i].material]))
+            geometry->has_joints = geometry->has_bare_boundaries = true;
+}
+
 /* See transport/window.h. */
 static void mark_windows(const Description *description, Tables *tables, Scene *scene) {
     const float widest = 0.002f; /* versine: a material finds a disc of 7 degrees well enough */
@@ -60,6 +69,7 @@ bool build_lights(const Description *description, Tables *tables, Scene *scene, 
     if (!check_point_caustics(description, &scene->geometry, error) ||
         !build_distant_lights(description, tables, &scene->lights, error))
         return false;
+    open_joints(description, &scene->geometry);
     mark_windows(description, tables, scene);
     return build_local_lights(description, tables, scene, error);
 }
