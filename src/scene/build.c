@@ -34,10 +34,7 @@ static void note_lone_volume(Tables *tables, Scene *scene) {
     if (!media->lone) return;
     media->lone_volume = media->volumes[0];
     media->lone_medium = media->table[media->lone_volume.medium];
-    Grid *grid = &media->lone_volume.grid;
-    tables_link(tables, &grid->bricks, grid->bricks);
-    tables_link(tables, &grid->cells, grid->cells);
-    tables_link(tables, &grid->corners, grid->corners);
+    link_grid(tables, &media->lone_volume.grid);
 }
 
 bool scene_build(const Description *description, BuildOptions options, BuiltScene *built, KilnError *error) {

@@ -5,13 +5,14 @@
 
 #include "base/sobol.h"
 #include "transport/geometry/types.h"
+#include "transport/tag.h"
 
 /* A straight flight, and the light that it can bring to a pixel. */
 typedef struct {
     Vec3 origin, direction;
     Floats length; /* to the nearest surface or collision found so far; FAR for none */
     Rgb weight;
-    Ints pixel;   /* in the tile */
+    Ints tag;
     Ints bounces; /* scattering events so far */
     Random random;
 } Ray;

@@ -59,7 +59,7 @@ KILN_STAGE Mask connect_surface(const Scene *scene, Path *path, const Arrival *a
     ray->origin = leave_spot(spot, light->direction);
     ray->direction = light->direction;
     ray->length = light->distance;
-    ray->pixel = path->ray.pixel;
+    ray->tag = path->ray.tag;
     ray->bounces = path->ray.bounces + 1;
     Mask through = active & (dot(light->direction, spot->normal) < 0.0f) & (light->distance < FAR);
     if (any(through)) {

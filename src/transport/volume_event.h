@@ -27,8 +27,8 @@ KILN_FN Floats rival_branches(const Scene *scene, Floats branch_odds, Floats ver
 
 /* S h r + q (1 - r): the branches that go on, and those that start here. Over the turn's p, it is the new S.
  */
-KILN_FN Floats rivals_after_vertex(const Scene *scene, Floats rivals, Ints guide) {
-    return rivals * BRANCH_GROWTH + branch_rate(scene, guide) * (1 - BRANCH_GROWTH);
+KILN_FN Floats rivals_after_vertex(Floats rivals, Floats rate) {
+    return rivals * BRANCH_GROWTH + rate * (1 - BRANCH_GROWTH);
 }
 
 /* What a connection keeps of the light from `toward`, before shadows: p, times its share against the main
@@ -51,14 +51,13 @@ KILN_FN void turn_path(const Scene *scene, Path *path, const Phase *phase, Ints 
         Vec2 stratified = sobol_pair(path->sobol, splat_int(PAIR_FIRST_TURN));
         u = vec2(pick(first, stratified.x, u.x), pick(first, stratified.y, u.y));
     }
-    Floats versine = phase_sample(phase, u.x);
+    Floats versine = phase_sample(phase, u.x), rate = branch_rate(scene, ray, guide);
     ray->direction = pick3(active, turn(ray->direction, versine, u.y), ray->direction);
     if (!scene->lights.distant_count && !has_local_lights(scene)) return;
     Floats per_value = 1.0f / phase_value(phase, versine),
            rivals = rival_branches(scene, path->branch_odds, versine);
     path->light_odds = pick(active, (1.0f + rivals) * per_value, path->light_odds);
-    path->branch_odds =
-        pick(active, rivals_after_vertex(scene, rivals, guide) * per_value, path->branch_odds);
+    path->branch_odds = pick(active, rivals_after_vertex(rivals, rate) * per_value, path->branch_odds);
     path->behind = zero_unless(mask_not(active), path->behind);
 }
 

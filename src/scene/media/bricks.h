@@ -13,7 +13,7 @@ enum { BRICK_WIDTH = 1 << BRICK_SHIFT, EMPTY_BRICK = INT32_MIN };
 enum { SHADE_CLASSES = 8 };
 
 typedef struct {
-    const Grid *grid;
+    Grid *grid;
     int32_t across[3]; /* bricks along each axis */
     int32_t *index;    /* the grid's tables, writable */
     int32_t *cells;

@@ -110,6 +110,13 @@ static bool add_spec(VolumeList *list, const Description *description, const Vol
     return true;
 }
 
+void link_grid(Tables *tables, Grid *copy) {
+    tables_link(tables, &copy->bricks, copy->bricks);
+    tables_link(tables, &copy->cells, copy->cells);
+    tables_link(tables, &copy->corners, copy->corners);
+    tables_link(tables, &copy->dimness, copy->dimness);
+}
+
 static bool store_volumes(VolumeList *list, Tables *tables, Media *media, KilnError *error) {
     media->node_count = list->count ? (int32_t)(2 * list->count - 1) : 0;
     Volume *volumes = tables_add(tables, &media->volumes, list->count, sizeof *volumes, error);
@@ -118,11 +125,7 @@ static bool store_volumes(VolumeList *list, Tables *tables, Media *media, KilnEr
     if (!nodes) return false;
     for (size_t i = 0; i < list->count; i++) {
         volumes[i] = list->volumes[i];
-        if (volumes[i].type != DENSITY_GRID) continue;
-        Grid *grid = &volumes[i].grid;
-        tables_link(tables, &grid->bricks, grid->bricks);
-        tables_link(tables, &grid->cells, grid->cells);
-        tables_link(tables, &grid->corners, grid->corners);
+        link_grid(tables, &volumes[i].grid);
     }
     if (list->count) build_volume_tree(list->leaves, list->count, nodes);
     return true;

@@ -2,6 +2,7 @@
 
 #include "scene/lights/build.h"
 #include "scene/media/cumulus.h"
+#include "scene/media/dimness.h"
 
 #include <string.h>
 
@@ -40,11 +41,23 @@ static bool is_last_use(const Description *description, const VolumeSpec *volume
     return true;
 }
 
-static void fill_cells(const GridMaker *maker, const PreparedGrid *prepared, const Bricks *bricks) {
-    if (prepared->guided && maker->direction_count > 0)
-        add_shade(bricks, (float)triple_min(prepared->sigma_t), maker->directions, maker->direction_count);
+/* The channel that light gets furthest in stands for all. */
+static Diffuser diffuser_of(const MediumSpec *medium) {
+    double albedo = triple_max(medium->albedo),
+           g = medium->weight * medium->g1 + (1 - medium->weight) * medium->g2;
+    return (Diffuser){(float)triple_min(medium->sigma_t), (float)albedo, (float)(1 - albedo * g)};
+}
+
+static bool fill_cells(const GridMaker *maker, const PreparedGrid *prepared, const Bricks *bricks,
+                       KilnError *error) {
+    if (prepared->guided && maker->direction_count > 0) {
+        Diffuser medium = diffuser_of(&maker->description->media[prepared->volume.medium]);
+        add_shade(bricks, medium.sigma_t, maker->directions, maker->direction_count);
+        if (!add_dimness(bricks, medium, maker->tables, error)) return false;
+    }
     add_majorants(bricks, (float)triple_max(prepared->sigma_t));
     add_empty_reach(bricks);
+    return true;
 }
 
 /* The cells take no memory until they are written, so spent voxels are given back before that. */
@@ -71,7 +84,8 @@ static bool make_parts(GridMaker *maker, PreparedGrid *prepared, bool spend_voxe
             (GridPart){grid, affine_then(piece_to_index(&volume, &pieces.items[i]), index_to_volume)};
     }
     if (spend_voxels) voxels_discard(volume.voxels);
-    for (size_t i = 0; i < pieces.count; i++) fill_cells(maker, prepared, &bricks[i]);
+    for (size_t i = 0; i < pieces.count; i++)
+        if (!fill_cells(maker, prepared, &bricks[i], error)) return false;
     return true;
 }
 

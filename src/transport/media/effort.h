@@ -6,25 +6,33 @@
 #include "transport/scene.h"
 
 #define BRANCH_RATE 0.5f       /* q in full light */
+#define FIRST_BRANCH_RATE 1.5f /* at a path's first vertex. The queues allow q up to 6. */
+#define SUNWARD_OCTAVES 2.0f   /* q doubles this often for each unit of the cosine toward a lone sun */
 #define BRANCH_GROWTH 0.82f    /* r */
-#define GLIMMER_POWER 0.2f     /* q falls as this power of the transmittance toward the lights */
+#define GLIMMER_POWER 0.24f    /* q falls as this power of the transmittance toward the lights */
 #define VISIT_RATE 1.0f        /* so does the chance of looking at a vertex, from this */
 #define BRANCH_WORTH 0.15f     /* a branch that promises less than this plays roulette */
-#define CONNECTION_WORTH 0.04f /* so does a connection, below this share of the light's irradiance */
+#define CONNECTION_WORTH 0.06f /* so does a connection, below this share of the light's irradiance */
 #define LEAST_CHANCE 0.002f    /* in those roulettes, however dark the guide says it is */
 #define LEAST_WEIGHT 0.3f      /* roulette raises a path's weight to this */
 
 /* 2^x within 6%, for x from -126 to 127. */
 KILN_FN Floats rough_power_of_two(Floats x) { return floats_of_bits((Bits)to_ints((x + 127.0f) * 0x1p23f)); }
 
-/* How well lit a place is, from 0 to 1. */
-KILN_FN Floats glimmer(Ints guide) {
-    return rough_power_of_two(guide_shade(guide) * (-GLIMMER_POWER * 1.442695f));
-}
+/* log2 of how well lit a place is: 0 or less. */
+KILN_FN Floats glimmer_octaves(Ints guide) { return guide_shade(guide) * (-GLIMMER_POWER * 1.442695f); }
+KILN_FN Floats glimmer(Ints guide) { return rough_power_of_two(glimmer_octaves(guide)); }
 
-/* q: how many branches start at a vertex, on average. */
-KILN_FN Floats branch_rate(const Scene *scene, Ints guide) {
-    return scene->lights.distant_count && scene->media.guide_g > 0 ? BRANCH_RATE * glimmer(guide) : splat(0);
+/* q: how many branches start, on average, where `ray` has landed. */
+KILN_FN Floats branch_rate(const Scene *scene, const Ray *ray, Ints guide) {
+    if (!scene->lights.distant_count || scene->media.guide_g <= 0) return splat(0);
+    const float neutral_cosine = 0.375f;
+    Floats octaves = glimmer_octaves(guide);
+    if (scene->one_sun)
+        octaves +=
+            SUNWARD_OCTAVES * (dot(ray->direction, splat3(scene->lights.main_direction)) - neutral_cosine);
+    return pick(ray->bounces == 1, splat(FIRST_BRANCH_RATE), splat(BRANCH_RATE)) *
+           rough_power_of_two(octaves);
 }
 
 /* The chance that a vertex is looked at for connections and branches at all. */

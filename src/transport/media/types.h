@@ -25,6 +25,7 @@ enum { BRICK_SHIFT = 3, BRICK_CELLS = 8 * 8 * 8, BRICK_CORNERS = 9 * 9 * 9 };
  * brick up to that many away, along all three axes at once, is empty too. */
 enum { CELL_MAJORANT_MASK = 0x7ff80000, CELL_LEVEL_SHIFT = 16, CELL_SHADE_SHIFT = 8 };
 #define DEPTH_STEP 0.25f
+enum { DIMNESS_OCTAVE = 8 };
 
 typedef struct {
     int32_t size[3];       /* cells; the grid fills [0, size], and repeats along its periodic axes */
@@ -35,6 +36,10 @@ typedef struct {
     const int32_t *bricks; /* [z][y][x]: a brick's number */
     const int32_t *cells;  /* [brick][z][y][x] */
     const float *corners;  /* [brick][z][y][x]; fewer than 2^31 */
+    /* A coarse lattice over [0, size]. Dimness is -log2 of the effort that a path there deserves, in
+     * DIMNESS_OCTAVEs and from 1 up. Like shade, it only guides the sampling. */
+    int32_t nodes[3];
+    const int32_t *dimness; /* [z][y][x]; NULL for none */
 } Grid;
 
 /* In local space: the slab 0 <= y <= 1, the box [0, 1]^3 and the sphere of radius 1, of density 1; the ball

@@ -63,7 +63,7 @@ KILN_LOOP_STAGE void branch_stage(Tracer *tracer) {
         }
     }
     FOR_EACH_PACKET (k, &flights) {
-        film_count_steps(&tracer->film, branches[k].ray.pixel, flights.rounds + 1, taken[k]);
+        film_count_steps(&tracer->film, branches[k].ray.tag, flights.step_counts[k] + 1, taken[k]);
         connect_branches(tracer, &branches[k], complete[k]);
         PUSH(&tracer->branches, &branches[k], flights.live[k]);
     }

@@ -52,10 +52,10 @@ KILN_FN void seed_path(const Tracer *tracer, Path *path, Ints x, Ints y, Ints nu
     path->sobol.scramble = pixel.counter ^ pixel.key;
     Ints full_count = splat_int(0);
     if (task->slice && task->slice_spp == task->full_slice_spp) {
-        full_count = gather_int(tracer->workspace->sample_counts, path->ray.pixel, active);
+        full_count = gather_int(tracer->workspace->sample_counts, path->ray.tag, active);
     } else if (task->slice) {
         FOR_EACH_LANE (lane, active)
-            LANE(full_count, lane) = samples_for(task, LANE(path->ray.pixel, lane), task->full_slice_spp);
+            LANE(full_count, lane) = samples_for(task, LANE(path->ray.tag, lane), task->full_slice_spp);
     }
     path->sobol.reversed_index = reverse_bits((Bits)full_count * task->slice + (Bits)number);
 }
@@ -66,9 +66,9 @@ KILN_LOOP_STAGE void camera_stage(Tracer *tracer) {
     Path path;
     memset(&path, 0, sizeof path);
     Ints number;
-    Mask active = next_samples(tracer, &path.ray.pixel, &number);
-    Ints row = to_ints((to_floats(path.ray.pixel) + 0.5f) / (float)task->tile.width);
-    Ints x = task->tile.x + path.ray.pixel - row * task->tile.width, y = task->tile.y + row;
+    Mask active = next_samples(tracer, &path.ray.tag, &number);
+    Ints row = to_ints((to_floats(path.ray.tag) + 0.5f) / (float)task->tile.width);
+    Ints x = task->tile.x + path.ray.tag - row * task->tile.width, y = task->tile.y + row;
     seed_path(tracer, &path, x, y, number, active);
 
     Vec2 u = sobol_pair(path.sobol, splat_int(PAIR_PIXEL)), at;
@@ -86,7 +86,7 @@ KILN_LOOP_STAGE void camera_stage(Tracer *tracer) {
         path.regions = regions_at_camera(&tracer->scene->geometry, path.ray.origin, &too_nested);
         check_nesting(tracer, too_nested & active);
     }
-    film_count_steps(&tracer->film, path.ray.pixel, 1, active);
+    film_count_steps(&tracer->film, path.ray.tag, splat_int(1), active);
     send_path(tracer, &path, active);
 }
 

@@ -3,6 +3,7 @@
 #define KILN_TRANSPORT_WAVEFRONT_FILM_H
 
 #include "base/team.h"
+#include "transport/tag.h"
 #include "transport/wavefront/task.h"
 
 typedef struct {
@@ -18,7 +19,8 @@ KILN_FN void film_clear(double (*rows)[3], int count) {
         for (int i = LANE(places, lane); i < count; i += TEAM_SIZE) rows[i][0] = rows[i][1] = rows[i][2] = 0;
 }
 
-KILN_LOOP_STAGE void film_add(Film *film, Ints pixel, Ints bounces, Rgb light, Mask active) {
+KILN_LOOP_STAGE void film_add(Film *film, Ints tag, Ints bounces, Rgb light, Mask active) {
+    Ints pixel = tag_pixel(tag);
     Mask broken = and_not(active, is_finite(total(light)));
     if (team_any(broken)) {
         if (!film->nonfinite) film->nonfinite_pixel = team_first(pixel, broken);
@@ -26,6 +28,7 @@ KILN_LOOP_STAGE void film_add(Film *film, Ints pixel, Ints bounces, Rgb light, M
     }
     active = and_not(active, broken) & ((light.x != 0.0f) | (light.y != 0.0f) | (light.z != 0.0f));
     if (!team_any(active)) return;
+    light = scale(light, tag_share(tag));
     if (film->task->trial_block) light = vec3(total(light), splat(0), splat(0));
     team_add(film->result->pixels, pixel, light, film->sample_weights, pixel, active);
     Ints row = min_int(bounces, splat_int(BOUNCE_ROWS - 1));
@@ -33,9 +36,10 @@ KILN_LOOP_STAGE void film_add(Film *film, Ints pixel, Ints bounces, Rgb light, M
 }
 
 /* Cost is counted in steps, not seconds, so that every run makes the same plan. */
-KILN_FN void film_count_steps(Film *film, Ints pixel, int steps, Mask active) {
+KILN_FN void film_count_steps(Film *film, Ints tag, Ints steps, Mask active) {
     if (!film->task->trial_block) return;
-    Rgb cost = vec3(splat(0), splat(0), splat((float)steps));
+    Ints pixel = tag_pixel(tag);
+    Rgb cost = vec3(splat(0), splat(0), to_floats(steps));
     team_add(film->result->pixels, pixel, cost, film->sample_weights, pixel, active);
 }
 

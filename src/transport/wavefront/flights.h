@@ -15,6 +15,7 @@ typedef struct {
     Regions *regions[PACKETS];
     Mask live[PACKETS];
     Step steps[PACKETS];
+    Ints step_counts[PACKETS];
     int rounds, least_live;
 } Flights;
 
@@ -34,6 +35,7 @@ KILN_FN void flights_begin(Flights *flights, const Queue *queue) {
 
 KILN_FN void flights_join(Flights *flights, int k, Ray *ray, Track *track, Regions *regions, Mask live) {
     flights->ray[k] = ray, flights->track[k] = track, flights->regions[k] = regions, flights->live[k] = live;
+    flights->step_counts[k] = splat_int(0);
     memset(&flights->steps[k], 0, sizeof(Step));
     forget_cells(&flights->steps[k].data);
 }
@@ -79,6 +81,7 @@ KILN_FN void launch(const Scene *scene, FlightMode mode, Ray *ray, Hit hit, cons
 KILN_FN void flights_step(const Scene *scene, FlightMode mode, Flights *flights) {
     const Media *media = &scene->media;
     flights->rounds++;
+    FOR_EACH_PACKET (k, flights) flights->step_counts[k] += flights->live[k] & 1;
     if (!has_volumes(media)) return;
     Step *steps = flights->steps;
     Mask waiting[PACKETS];

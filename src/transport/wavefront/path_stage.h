@@ -2,7 +2,7 @@
 #ifndef KILN_TRANSPORT_WAVEFRONT_PATH_STAGE_H
 #define KILN_TRANSPORT_WAVEFRONT_PATH_STAGE_H
 
-#include "transport/wavefront/flights.h"
+#include "transport/wavefront/splitting.h"
 
 enum { ENDLESS_BOUNCES = 1 << 30 };
 
@@ -45,7 +45,7 @@ KILN_FN Mask scatter(Tracer *tracer, Walker *walker, Mask active) {
     /* pbrt's volpath leaves out what a medium emits along a path's last flight. */
     if (scene->geometry.pbrt_rules) active &= ray->bounces < scene->max_bounces;
     if (team_any(active & (largest(scatterer.glow) > 0.0f)))
-        film_add(&tracer->film, ray->pixel, ray->bounces, mul(ray->weight, scatterer.glow), active);
+        film_add(&tracer->film, ray->tag, ray->bounces, mul(ray->weight, scatterer.glow), active);
     active &= ray->bounces < scene->max_bounces;
 
     land(ray, &scatterer, active);
@@ -60,7 +60,7 @@ KILN_FN void arrive(Tracer *tracer, Path *path, Mask active) {
     Mask escaped = active & (path->hit.shape < 0);
     if (team_any(escaped)) {
         Rgb light = distant_radiance(&tracer->scene->lights, path->ray.direction, path->light_odds, escaped);
-        film_add(&tracer->film, path->ray.pixel, path->ray.bounces, mul(path->ray.weight, light), escaped);
+        film_add(&tracer->film, path->ray.tag, path->ray.bounces, mul(path->ray.weight, light), escaped);
     }
     if (has_shapes(tracer->scene)) PUSH(&tracer->arrivals, path, and_not(active, escaped));
 }
@@ -91,12 +91,15 @@ KILN_LOOP_STAGE void path_stage(Tracer *tracer) {
         }
         FOR_EACH_PACKET (k, &flights)
             if (any(turned[k])) launch_path(scene, &walkers[k], turned[k]);
+        if (has_volumes(&scene->media) && flights.rounds % ROUNDS_PER_REVIEW == 0)
+            FOR_EACH_PACKET (k, &flights)
+                flights.live[k] = review_splits(tracer, &walkers[k], &flights.steps[k], flights.live[k]);
     } while (flights_go_on(&flights) && queue_room(&tracer->vertices) >= BATCH);
     FOR_EACH_PACKET (k, &flights) {
         Path *path = &walkers[k].path;
         if (team_any(flights.live[k] & (path->ray.bounces > ENDLESS_BOUNCES)))
             tracer->outcome = TRACE_ENDLESS;
-        film_count_steps(&tracer->film, path->ray.pixel, flights.rounds, taken[k]);
+        film_count_steps(&tracer->film, path->ray.tag, flights.step_counts[k], taken[k]);
         arrive(tracer, path, arrived[k]);
         PUSH(&tracer->walkers, &walkers[k], flights.live[k]);
     }

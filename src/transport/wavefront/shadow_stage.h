@@ -63,8 +63,8 @@ KILN_LOOP_STAGE void shadow_stage(Tracer *tracer) {
             flights.live[k] |= next_leg(tracer, s, through[k] & (s->hit.shape >= 0));
             through[k] &= s->hit.shape < 0;
         }
-        film_count_steps(&tracer->film, s->ray.pixel, flights.rounds, taken[k]);
-        film_add(&tracer->film, s->ray.pixel, s->ray.bounces, s->ray.weight, through[k]);
+        film_count_steps(&tracer->film, s->ray.tag, flights.step_counts[k], taken[k]);
+        film_add(&tracer->film, s->ray.tag, s->ray.bounces, s->ray.weight, through[k]);
         PUSH(&tracer->shadows, s, flights.live[k]);
     }
 }

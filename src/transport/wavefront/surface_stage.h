@@ -18,8 +18,8 @@ KILN_LOOP_STAGE void surface_stage(Tracer *tracer) {
     check_nesting(tracer, too_nested & active);
     if (team_any(going_on & path.lit & (path.surface_bounces > TRAPPED_BOUNCES)))
         tracer->outcome = TRACE_ENDLESS;
-    film_count_steps(&tracer->film, path.ray.pixel, 3, active);
-    film_add(&tracer->film, path.ray.pixel, bounces, emitted, active);
+    film_count_steps(&tracer->film, path.ray.tag, splat_int(3), active);
+    film_add(&tracer->film, path.ray.tag, bounces, emitted, active);
     if (team_any(distant.active))
         send_shadow(tracer, &distant.ray, &distant.regions, splat(FAR), distant.active);
     if (team_any(local.active)) send_shadow(tracer, &local.ray, &local.regions, splat(FAR), local.active);

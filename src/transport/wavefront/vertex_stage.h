@@ -49,7 +49,7 @@ KILN_LOOP_STAGE void vertex_stage(Tracer *tracer) {
     Vertex vertex;
     Mask active = POP(&tracer->vertices, &vertex);
     Phase phase = scatterer_of(&scene->media, vertex.medium, active).phase;
-    film_count_steps(&tracer->film, vertex.ray.pixel, 1, active);
+    film_count_steps(&tracer->film, vertex.ray.tag, splat_int(1), active);
     if (has_local_lights(scene)) {
         LightSample light =
             sample_local_light(scene, vertex.ray.origin, uniform2(&vertex.ray.random), active);
@@ -62,7 +62,7 @@ KILN_LOOP_STAGE void vertex_stage(Tracer *tracer) {
         Floats size = largest(light.weight);
         offer_connection(tracer, ray_to_light(scene, &vertex, &phase, &light, true), &vertex.regions, size,
                          vertex.guide, visited, active & (size > 0.0f));
-        send_branches(tracer, &vertex, branch_rate(scene, vertex.guide) / visited, active);
+        send_branches(tracer, &vertex, branch_rate(scene, &vertex.ray, vertex.guide) / visited, active);
     }
 }
 

@@ -1,0 +1,53 @@
+/* Splits paths in two as they near the light that diffuses through a grid, and thins the halves out again as
+ * they turn away from it. Otherwise a thick cloud's dark side gets its light from a few paths in thousands,
+ * and its error bars do not hold. */
+#ifndef KILN_TRANSPORT_WAVEFRONT_SPLITTING_H
+#define KILN_TRANSPORT_WAVEFRONT_SPLITTING_H
+
+#include "transport/wavefront/flights.h"
+
+enum {
+    ROUNDS_PER_REVIEW = 4, /* dimness changes slowly */
+    SPLIT_SLACK =
+        DIMNESS_OCTAVE * 7 / 8, /* over half an octave, so that a new twin is not thinned out at once */
+    LONGEST_LEAP = DIMNESS_OCTAVE * 3
+};
+
+/* For the lanes that have just had a tentative collision in a grid that has dimness, and otherwise 0. */
+KILN_FN Ints dimness_after(const Step *step, Mask active) {
+    active &= step->tentative;
+    if (!any(active) || !step->volume->grid.dimness) return splat_int(0);
+    return cell_dimness(&step->volume->grid, step->data.cell, active);
+}
+
+/* A flight has no memory, so a twin can part from it anywhere, with a new depth to fly. */
+KILN_FN void send_twin(Tracer *tracer, Walker *walker, Mask chosen) {
+    Walker twin = *walker;
+    twin.path.ray.random = random_fork(&walker->path.ray.random);
+    renew_depth(&twin.track, &twin.path.ray, chosen);
+    PUSH(&tracer->walkers, &twin, chosen);
+}
+
+/* Returns the paths that go on. No path is thinned out to more than a whole sample, and each octave of
+ * dimness is worth one split. */
+KILN_FN Mask review_splits(Tracer *tracer, Walker *walker, const Step *step, Mask live) {
+    Ray *ray = &walker->path.ray;
+    Ints here = dimness_after(step, live), splits = tag_splits(ray->tag), right = tag_dimness(ray->tag);
+    Mask graded = here != 0;
+    if (!team_any(graded)) return live;
+    right = pick_int(right == 0, here, right);
+    /* The queue must still take back the batch in hand, and the paths that wait at surfaces. */
+    bool has_room = queue_room(&tracer->walkers) >= BATCH + 2 * TEAM_SIZE;
+    Mask split = graded & (right - here > SPLIT_SLACK) & (splits < MOST_SPLITS) & mask_if(has_room);
+    Mask thinned = graded & (here - right > SPLIT_SLACK) & (splits > 0);
+
+    /* Diffusion does not foresee leaps across clear air, so the splits that one can cost are bounded. */
+    right = pick_int(split, min_int(right - DIMNESS_OCTAVE, here + LONGEST_LEAP), right);
+    right = pick_int(thinned, right + DIMNESS_OCTAVE, right);
+    splits = pick_int(split, splits + 1, pick_int(thinned, splits - 1, splits));
+    ray->tag = tag_of(tag_pixel(ray->tag), splits, right);
+    if (team_any(split)) send_twin(tracer, walker, split);
+    return any(thinned) ? and_not(live, thinned & (uniform(&ray->random) < 0.5f)) : live;
+}
+
+#endif
