@@ -28,3 +28,12 @@ def kiln(program, tmp_path):
 def module_kiln(program, tmp_path_factory):
     """The same, for renders that a module's tests share."""
     return Kiln(tmp_path_factory.mktemp("module"))
+
+
+@pytest.fixture
+def narrow(kiln):
+    """The environment that chooses the scalar instruction set."""
+    offered = kiln.run("validate", "direct-point", env={"KILN_ISA": "?"}, status=2).stderr
+    if "scalar" not in offered or "," not in offered:
+        pytest.skip("needs a build with the scalar instruction set and a wider one")
+    return {"KILN_ISA": "scalar"}

@@ -139,15 +139,6 @@ def test_a_finished_job_is_left_as_it_is(kiln):
     assert sorted(path.name for path in kiln.folder.iterdir()) == ["job.h5", "job.yaml"]
 
 
-@pytest.fixture
-def narrow(kiln):
-    """The environment that chooses the scalar instruction set."""
-    offered = kiln.run("render", kiln.write_job(SMALL), env={"KILN_ISA": "?"}, status=2).stderr
-    if "scalar" not in offered or "," not in offered:
-        pytest.skip("needs a build with the scalar instruction set and a wider one")
-    return {"KILN_ISA": "scalar"}
-
-
 def test_a_resumed_job_keeps_to_its_instruction_set(kiln, narrow):
     kiln.render(SMALL, "--passes", 2, output="out.h5", env=narrow)
     assert_same_result(kiln.render(SMALL, output="out.h5"), kiln.render(SMALL, env=narrow))

@@ -10,7 +10,15 @@
 
 #include <sys/param.h>
 
-enum { MOST_NODES = 32, SWEEPS_PER_NODE = 3, PROBES = 3, SIDES = 6, OUTSIDE = -1, SHADES = 256 };
+enum {
+    MOST_NODES = 32,
+    NODES_PER_BRICK = 64,
+    SWEEPS_PER_NODE = 3,
+    PROBES = 3,
+    SIDES = 6,
+    OUTSIDE = -1,
+    SHADES = 256
+};
 static const float OVER_RELAXATION = 1.7f, LEAK = 0.3f;
 
 typedef struct {
@@ -34,12 +42,22 @@ typedef struct {
     Fields *fields; /* fields[OUTSIDE] is 0 */
 } Lattice;
 
+/* The lattice of a grid that is mostly empty stays small beside its bricks. */
+static int32_t most_nodes_along(const Bricks *bricks) {
+    const int32_t *cells = bricks->grid->size;
+    int32_t most = MOST_NODES;
+    while (most > 1 &&
+           MIN(cells[0], most) * MIN(cells[1], most) * MIN(cells[2], most) / NODES_PER_BRICK > bricks->count)
+        most--;
+    return most;
+}
+
 static Lattice lay_lattice(const Bricks *bricks, Arena *scratch) {
     Lattice lattice = {.bricks = bricks, .count = 1, .cell_width = INFINITY};
     for (int axis = 0; axis < 3; axis++) {
         int32_t cells = bricks->grid->size[axis];
         float width = (float)triple_length(affine_column(bricks->to_world, axis));
-        lattice.size[axis] = MIN(cells, MOST_NODES);
+        lattice.size[axis] = MIN(cells, most_nodes_along(bricks));
         lattice.stride[axis] = lattice.count;
         lattice.count *= lattice.size[axis];
         lattice.spacing[axis] = width * (float)cells / (float)lattice.size[axis];

@@ -258,6 +258,23 @@ START_TEST(a_shadow_stays_sharp_and_lights_add) {
 
 static float noise(int x, int y, int z) { return one(x, y, z) * (float)drand48(); }
 
+/* Far from its faces, light in an absorbing slab falls as exp(-sqrt(3 sigma_a sigma') z). */
+START_TEST(dimness_follows_the_root_of_diffusing_light) {
+    const double albedo = 0.998, g = 0.8, sigma_t = 4, cells_per_node = 2;
+    start(1, 64, 1, sigma_t);
+    f.medium.albedo = triple(albedo, albedo, albedo), f.medium.g1 = g;
+    f.volume.periodic[0] = f.volume.periodic[2] = true;
+    add_sun(triple(0, 1, 0));
+    fill(one);
+    build_dense(EDGE_HELD);
+    const Grid *grid = &f.media->volumes->grid;
+    ck_assert_int_eq(grid->nodes[0] * grid->nodes[1] * grid->nodes[2], 32);
+    double decay = sigma_t * sqrt(3 * (1 - albedo) * (1 - albedo * g)) * cells_per_node * 16;
+    double octaves = (double)(grid->dimness[8] - grid->dimness[24]) / DIMNESS_OCTAVE;
+    ck_assert_double_eq_tol(octaves, decay / 2 / M_LN2, 0.5);
+    finish();
+}
+
 START_TEST(threads_do_not_change_the_tables) {
     start(264, 9, 264, 1);
     fill(noise);
@@ -306,6 +323,7 @@ START_TEST(a_large_tile_is_not_expanded) {
 START_TEST(a_scattered_grid_is_split_and_stays_small) {
     enum { TILES = 400 };
     Voxels *voxels = start_sparse(1 << 20);
+    add_sun(triple(0.3, 1, 0.2));
     int32_t at[TILES][3];
     for (int i = 0; i < TILES; i++) {
         /* Half of them form a rod, so that some cuts fall between filled voxels. */
@@ -332,6 +350,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, cubes_are_small_only_where_that_saves_collisions, 0, 2);
     tcase_add_loop_test(tests, shade_in_a_slab, 0, 4);
     tcase_add_loop_test(tests, a_shadow_stays_sharp_and_lights_add, 0, 2);
+    tcase_add_test(tests, dimness_follows_the_root_of_diffusing_light);
     tcase_add_test(tests, threads_do_not_change_the_tables);
     tcase_add_test(tests, a_large_tile_is_not_expanded);
     tcase_add_test(tests, a_scattered_grid_is_split_and_stays_small);

@@ -1,0 +1,68 @@
+"""Paths split and thin out in thick grids, which must lower the noise and leave the mean alone."""
+
+import numpy as np
+from adding_doubling import slab_radiances
+from intervals import render_seeds, share_held
+from support import assert_mean, assert_means_agree
+from volume_scenes import write_grid
+
+DEPTH, ALBEDO, G, SUN_COSINE = 150, 0.995, 0.85, 0.6
+_, SUNLIGHT, SKY_REFLECTED, SKY_TRANSMITTED = slab_radiances(DEPTH, ALBEDO, [(1, G)], SUN_COSINE)
+SUN = {"type": "sun", "toward": [0.8, SUN_COSINE, 0], "irradiance": 1, "angle": 0}
+MEDIUM = {"sigma_t": DEPTH, "albedo": ALBEDO, "phase": {"type": "hg", "g": G}}
+UNIT_BOX = {"min": [0, 0, 0], "max": [1, 1, 1]}
+
+
+def under_a_deck(kiln, *lights, pixels=4):
+    """Its radiance is 1e-4 of the sun's irradiance."""
+    deck = write_grid(kiln, np.ones((1, 64, 1))) | UNIT_BOX | MEDIUM | {"periodic": ["x", "z"]}
+    view = {"from": [0, -1, 0], "to": [0, 0, 0], "up": [0, 0, 1], "width": 1}
+    return {
+        "image": {"width": pixels, "height": pixels},
+        "sampling": {"passes": 32, "spp_per_pass": 1024},
+        "camera": {"type": "orthographic", **view},
+        "lights": list(lights),
+        "volumes": [deck],
+    }
+
+
+def test_sunlight_through_a_thick_deck(kiln):
+    """Whole paths would leave an error of 7%."""
+    assert_mean(kiln.render(under_a_deck(kiln, SUN)), SUNLIGHT, precision=0.025)
+
+
+def test_sunlight_when_the_queue_of_paths_is_short(kiln, narrow):
+    result = kiln.render(under_a_deck(kiln, SUN, pixels=2), env=narrow)
+    assert_mean(result, SUNLIGHT, precision=0.07)
+
+
+def test_split_paths_bring_the_sky_in_full(kiln):
+    result = kiln.render(under_a_deck(kiln, SUN, {"type": "environment", "radiance": 1}))
+    assert_mean(result, SUNLIGHT + SKY_REFLECTED + SKY_TRANSMITTED, precision=1e-3)
+
+
+def test_a_grid_matches_a_box_among_other_things(kiln):
+    """Paths never split in a box. Those of the grid go on to a wall, a second grid and haze."""
+    neighbour = write_grid(kiln, np.ones((20, 20, 20)), "neighbour.h5")
+    neighbour |= MEDIUM | {"min": [0.7, 0.2, 0.3], "max": [1.4, 0.8, 0.9], "sigma_t": 40}
+    haze = {"type": "slab", "range": [-1, 2], "sigma_t": [0.02, 0.04, 0.06]}
+
+    def render(cloud, seed):
+        job = {
+            "image": {"width": 4, "height": 4},
+            "sampling": {"passes": 32, "spp_per_pass": 512, "seed": seed},
+            "camera": {"from": [0.4, -1, 0.5], "to": [0.4, 0, 0.5], "up": [0, 0, 1], "fov": 30},
+            "lights": [SUN],
+            "shapes": [{"type": "box", "min": [-0.3, 0.5, 0], "max": [0.1, 1.3, 1]}],
+            "volumes": [cloud | UNIT_BOX | MEDIUM | {"albedo": 1, "sigma_t": 80}, neighbour, haze],
+        }
+        return kiln.render(job)
+
+    grid = write_grid(kiln, np.ones((32, 32, 32)))
+    assert_means_agree(render(grid, 1), render({"type": "box"}, 2), precision=0.02)
+
+
+def test_intervals_hold_under_a_thick_deck(kiln):
+    """Whole paths would give 64%. With 256 pixels, 90% is three standard deviations below 94.5%."""
+    mean, stderr = render_seeds(kiln, under_a_deck(kiln, SUN, pixels=16), 128, [0])
+    assert share_held(mean - SUNLIGHT, stderr, SUNLIGHT) >= 0.9
