@@ -14,8 +14,8 @@ struct Backend {
     /* Fills in each result's sums, counts and seconds, and its outcome. False only if the device failed. */
     bool (*trace)(Backend *backend, int feeder, const Task *tasks, WorkResult *const *results,
                   TraceOutcome *outcomes, size_t count, KilnError *error);
-    /* A copy of the plan's shares that tasks can point to, or NULL. */
-    const float *(*keep_shares)(Backend *backend, const float *shares, size_t count, KilnError *error);
+    /* A copy of the plan's blocks that tasks can point to, or NULL. */
+    const BlockPlan *(*keep_plan)(Backend *backend, const BlockPlan *blocks, size_t count, KilnError *error);
     void (*close)(Backend *backend);
 };
 

@@ -87,10 +87,10 @@ static bool trace(Backend *backend, int feeder, const Task *tasks, WorkResult *c
     return true;
 }
 
-static const float *keep_shares(Backend *backend, const float *shares, size_t count, KilnError *error) {
+static const BlockPlan *keep_plan(Backend *backend, const BlockPlan *blocks, size_t count, KilnError *error) {
     (void)error;
-    return memcpy(arena_take(&((Cpu *)backend)->arena, count, sizeof *shares), shares,
-                  count * sizeof *shares);
+    return memcpy(arena_take(&((Cpu *)backend)->arena, count, sizeof *blocks), blocks,
+                  count * sizeof *blocks);
 }
 
 static void close_cpu(Backend *backend) {
@@ -101,7 +101,7 @@ static void close_cpu(Backend *backend) {
 Backend *cpu_open(const BuiltScene *scene, DeviceOptions options) {
     Arena arena = {0};
     Cpu *cpu = arena_take(&arena, 1, sizeof *cpu);
-    *cpu = (Cpu){.backend = {"", options.threads, 1, trace, keep_shares, close_cpu},
+    *cpu = (Cpu){.backend = {"", options.threads, 1, trace, keep_plan, close_cpu},
                  .kernel = kernels[options.isa],
                  .scene = scene->scene,
                  .cancel = (const volatile int *)options.cancel,

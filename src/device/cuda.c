@@ -32,7 +32,7 @@ typedef struct {
     const atomic_int *cancel;
     int *gpu_cancel; /* mapped into the GPU's memory */
     char *tables;
-    float *gpu_shares, *shares;
+    BlockPlan *gpu_blocks, *blocks;
     Feeder feeders[FEEDERS];
 } Cuda;
 
@@ -97,7 +97,7 @@ static bool trace(Backend *backend, int index, const Task *tasks, WorkResult *co
     Feeder *feeder = &cuda->feeders[index];
     for (size_t i = 0; i < count; i++) outcomes[i] = TRACE_FINISHED;
     Arena arena = {0};
-    Strips strips = cut_strips(tasks, count, cuda->shares, &arena);
+    Strips strips = cut_strips(tasks, count, cuda->blocks, &arena);
     bool ok = cuda_ok(cudaSetDevice(cuda->ordinal), "choose the GPU", error) &&
               run_launch(cuda, feeder, &strips, error) &&
               collect(feeder, &strips, tasks, results, outcomes, error);
@@ -105,13 +105,13 @@ static bool trace(Backend *backend, int index, const Task *tasks, WorkResult *co
     return ok;
 }
 
-static const float *keep_shares(Backend *backend, const float *shares, size_t count, KilnError *error) {
+static const BlockPlan *keep_plan(Backend *backend, const BlockPlan *blocks, size_t count, KilnError *error) {
     Cuda *cuda = (Cuda *)backend;
-    size_t bytes = count * sizeof *shares;
-    cuda->shares = memcpy(arena_take(&cuda->arena, count, sizeof *shares), shares, bytes);
-    bool ok = cuda_reserve(&cuda->gpu_shares, bytes, error) &&
-              copy(&cuda->feeders[0], cuda->gpu_shares, shares, bytes, error);
-    return ok ? cuda->gpu_shares : NULL;
+    size_t bytes = count * sizeof *blocks;
+    cuda->blocks = memcpy(arena_take(&cuda->arena, count, sizeof *blocks), blocks, bytes);
+    bool ok = cuda_reserve(&cuda->gpu_blocks, bytes, error) &&
+              copy(&cuda->feeders[0], cuda->gpu_blocks, blocks, bytes, error);
+    return ok ? cuda->gpu_blocks : NULL;
 }
 
 static void close_cuda(Backend *backend) {
@@ -125,7 +125,7 @@ static void close_cuda(Backend *backend) {
         if (feeder->stream) cudaStreamDestroy(feeder->stream);
     }
     cudaFree(cuda->tables);
-    cudaFree(cuda->gpu_shares);
+    cudaFree(cuda->gpu_blocks);
     cudaFreeHost(cuda->gpu_cancel);
     Arena arena = cuda->arena;
     arena_free(&arena);
@@ -165,7 +165,7 @@ Backend *cuda_open(const BuiltScene *built, DeviceOptions options, KilnError *er
     if (!cuda_ok(cudaGetDeviceCount(&gpus), "find a GPU", error)) return NULL;
     Arena arena = {0};
     Cuda *cuda = arena_take(&arena, 1, sizeof *cuda);
-    *cuda = (Cuda){.backend = {"", FEEDERS, 0, trace, keep_shares, close_cuda},
+    *cuda = (Cuda){.backend = {"", FEEDERS, 0, trace, keep_plan, close_cuda},
                    .arena = arena,
                    .ordinal = options.local_rank % gpus,
                    .cancel = options.cancel};

@@ -12,6 +12,21 @@ struct Device {
     bool unplanned; /* cancelled during the trial */
 };
 
+/* Where few samples collide, those that do are split, until about half as many paths go on as there were
+ * samples. The trial may have missed one collision. */
+static int32_t first_splits(const Trial *trial, const BlockTrial *block) {
+    return (int32_t)fmax(0, log2(0.501 / (block->collided + 1.0 / trial->samples)));
+}
+
+static BlockPlan *plan_blocks(const Trial *trial, int64_t spp, Arena *arena) {
+    size_t count = (size_t)trial->across * (size_t)trial->down;
+    const float *shares = share_samples(trial, spp, arena);
+    BlockPlan *blocks = arena_take(arena, count, sizeof *blocks);
+    for (size_t i = 0; i < count; i++)
+        blocks[i] = (BlockPlan){shares[i], first_splits(trial, &trial->blocks[i])};
+    return blocks;
+}
+
 /* The plan is fixed for the whole job, so passes stay independent and alike. */
 static bool plan_samples(Device *device, KilnError *error) {
     const Tiling *tiling = &device->tiling;
@@ -22,11 +37,11 @@ static bool plan_samples(Device *device, KilnError *error) {
     Trial trial;
     bool ok = run_trial(device->backend, device->description->path, tiling, &arena, &trial, error);
     if (ok && trial.blocks) {
-        const float *shares = share_samples(&trial, tiling->spp_per_pass, &arena);
+        const BlockPlan *blocks = plan_blocks(&trial, tiling->spp_per_pass, &arena);
         size_t count = (size_t)trial.across * (size_t)trial.down;
-        device->plan = (SamplePlan){device->backend->keep_shares(device->backend, shares, count, error),
+        device->plan = (SamplePlan){device->backend->keep_plan(device->backend, blocks, count, error),
                                     trial.shift, trial.across};
-        ok = device->plan.shares != NULL;
+        ok = device->plan.blocks != NULL;
     }
     device->unplanned = ok && !trial.blocks;
     arena_free(&arena);

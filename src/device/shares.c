@@ -22,8 +22,9 @@ static BlockTrial smoothed(const Trial *trial, int x, int y, double image_mean) 
         }
     }
     double own_scale = squared_scale(trial->blocks[y * trial->across + x].mean, least);
-    return (BlockTrial){sum.mean / weights, scale > 0 ? sum.variance * own_scale / scale : 0,
-                        sum.steps / weights};
+    return (BlockTrial){.mean = sum.mean / weights,
+                        .variance = scale > 0 ? sum.variance * own_scale / scale : 0,
+                        .steps = sum.steps / weights};
 }
 
 static double relative_variance(const BlockTrial *block, double image_mean) {

@@ -16,12 +16,12 @@ static int by_falling_samples(const void *a, const void *b, void *samples) {
     return ((int *)samples)[*(const int32_t *)b] - ((int *)samples)[*(const int32_t *)a];
 }
 
-Strips cut_strips(const Task *tasks, size_t count, const float *shares, Arena *arena) {
+Strips cut_strips(const Task *tasks, size_t count, const BlockPlan *blocks, Arena *arena) {
     Strips strips = {0};
     int *samples = NULL;
     for (size_t i = 0; i < count; i++) {
         Task task = tasks[i];
-        if (task.plan.shares) task.plan.shares = shares;
+        if (task.plan.blocks) task.plan.blocks = blocks;
         for (int row = 0; row < task.tile.height; row++) {
             int more = row_samples(&task, row);
             if (row == 0 || samples[strips.count - 1] + more > STRIP_SAMPLES) {

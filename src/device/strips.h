@@ -13,8 +13,8 @@ typedef struct {
     int32_t *order; /* the strips, from the most samples to the fewest */
 } Strips;
 
-/* The cuts depend on the task alone. `shares` is the host's copy of the tasks' plan. */
-Strips cut_strips(const Task *tasks, size_t count, const float *shares, Arena *arena);
+/* The cuts depend on the task alone. `blocks` is the host's copy of the tasks' plan. */
+Strips cut_strips(const Task *tasks, size_t count, const BlockPlan *blocks, Arena *arena);
 
 /* Adds a strip's result to its task's. Join them in order: the first strip starts the result afresh. */
 void join_strip(const Task *task, const Task *strip, const WorkResult *part, WorkResult *whole);

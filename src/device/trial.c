@@ -15,6 +15,7 @@ static void summarise_tile(Tile tile, WorkResult *const *passes, int spp, Trial 
             &trial->blocks[(tile.y + pixel / tile.width) * trial->across + tile.x + pixel % tile.width];
         for (int pass = 0; pass < TRIAL_PASSES; pass++) {
             block->mean += passes[pass]->pixels[pixel][0] / TRIAL_PASSES;
+            block->collided += passes[pass]->pixels[pixel][1] / TRIAL_PASSES;
             block->steps += passes[pass]->pixels[pixel][2] / TRIAL_PASSES;
         }
         for (int pass = 0; pass < TRIAL_PASSES; pass++)
@@ -47,10 +48,13 @@ bool run_trial(Backend *backend, const char *job, const Tiling *tiling, Arena *a
     int shift = 0;
     while ((int64_t)blocks_along(tiling->width, shift) * blocks_along(tiling->height, shift) > MOST_BLOCKS)
         shift++;
-    *trial = (Trial){shift, blocks_along(tiling->width, shift), blocks_along(tiling->height, shift), NULL};
+    *trial = (Trial){.shift = shift,
+                     .across = blocks_along(tiling->width, shift),
+                     .down = blocks_along(tiling->height, shift)};
     /* About one pass's worth of samples, or fewer. */
     int spp =
         (int)fmin(MOST_SPP, fmax(LEAST_SPP, ldexp((double)tiling->spp_per_pass, 2 * shift) / TRIAL_PASSES));
+    trial->samples = spp * TRIAL_PASSES;
     Tiling coarse = tiling_of(trial->across, trial->down, spp);
 
     size_t count = (size_t)coarse.tile_count * TRIAL_PASSES;

@@ -7,12 +7,14 @@
 /* For one sample of a block, summed over the channels. */
 typedef struct {
     double mean, variance, steps;
+    double collided; /* the chance that it meets a medium before anything else */
 } BlockTrial;
 
 typedef struct {
     int shift; /* a block is 2^shift pixels wide and high */
     int across, down;
     BlockTrial *blocks; /* NULL if the trial was cancelled */
+    int samples;        /* of each block */
 } Trial;
 
 /* Depends on the scene and the tiling alone: not on the seed, the passes or the threads. */

@@ -19,6 +19,9 @@ KILN_FN void count_samples(Tracer *tracer) {
     FOR_EACH_LANE (lane, mask_if(true)) {
         for (int pixel = LANE(places, lane); pixel < pixels; pixel += TEAM_SIZE) {
             workspace->sample_counts[pixel] = samples_for(task, pixel, task->slice_spp);
+            workspace->owed_splits[pixel] = plan_at(&task->plan, task->tile.x + pixel % task->tile.width,
+                                                    task->tile.y + pixel / task->tile.width)
+                                                .splits;
             workspace->sample_weights[pixel] = task->weight / workspace->sample_counts[pixel];
         }
     }
@@ -87,6 +90,8 @@ KILN_LOOP_STAGE void camera_stage(Tracer *tracer) {
         check_nesting(tracer, too_nested & active);
     }
     film_count_steps(&tracer->film, path.ray.tag, splat_int(1), active);
+    if (has_media(tracer->scene))
+        path.ray.tag += gather_int(tracer->workspace->owed_splits, path.ray.tag, active) * ONE_OWED;
     send_path(tracer, &path, active);
 }
 

@@ -35,12 +35,20 @@ KILN_LOOP_STAGE void film_add(Film *film, Ints tag, Ints bounces, Rgb light, Mas
     team_add(film->result->bounces, row, light, film->sample_weights, pixel, active);
 }
 
-/* Cost is counted in steps, not seconds, so that every run makes the same plan. */
-KILN_FN void film_count_steps(Film *film, Ints tag, Ints steps, Mask active) {
+KILN_FN void film_count(Film *film, Ints tag, Floats collisions, Floats steps, Mask active) {
     if (!film->task->trial_block) return;
     Ints pixel = tag_pixel(tag);
-    Rgb cost = vec3(splat(0), splat(0), to_floats(steps));
-    team_add(film->result->pixels, pixel, cost, film->sample_weights, pixel, active);
+    team_add(film->result->pixels, pixel, vec3(splat(0), collisions, steps), film->sample_weights, pixel,
+             active);
+}
+
+/* Cost is counted in steps, not seconds, so that every run makes the same plan. */
+KILN_FN void film_count_steps(Film *film, Ints tag, Ints steps, Mask active) {
+    film_count(film, tag, splat(0), to_floats(steps), active);
+}
+
+KILN_FN void film_count_collisions(Film *film, Ints tag, Mask active) {
+    film_count(film, tag, splat(1), splat(0), active);
 }
 
 #endif

@@ -42,6 +42,7 @@ KILN_FN Mask scatter(Tracer *tracer, Walker *walker, Mask active) {
     Path *path = &walker->path;
     Ray *ray = &path->ray;
     Scatterer scatterer = scatterer_of(&scene->media, walker->track.medium, active);
+    film_count_collisions(&tracer->film, ray->tag, active & (ray->bounces == 0));
     /* pbrt's volpath leaves out what a medium emits along a path's last flight. */
     if (scene->geometry.pbrt_rules) active &= ray->bounces < scene->max_bounces;
     if (team_any(active & (largest(scatterer.glow) > 0.0f)))
@@ -84,7 +85,9 @@ KILN_LOOP_STAGE void path_stage(Tracer *tracer) {
             Mask ended = flights_ended(&flights, k);
             Mask collided = ended & (walkers[k].track.medium != NO_COLLISION) & mask_if(has_media(scene));
             arrived[k] |= and_not(ended, collided);
-            flights.live[k] = and_not(flights.live[k], ended);
+            Mask waiting = pay_owed_splits(tracer, &walkers[k], collided);
+            collided = and_not(collided, waiting);
+            flights.live[k] = and_not(flights.live[k], ended) | waiting;
             turned[k] =
                 has_media(scene) && team_any(collided) ? scatter(tracer, &walkers[k], collided) : collided;
             flights.live[k] |= turned[k];

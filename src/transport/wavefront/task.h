@@ -12,16 +12,24 @@ typedef enum {
     TRACE_TOO_NESTED
 } TraceOutcome;
 
-/* Each pixel's samples, as a multiple of the mean: one value for each square block of 2^shift pixels. */
 typedef struct {
-    const float *shares; /* NULL for equal shares */
+    float share;    /* each pixel's samples, as a multiple of the mean */
+    int32_t splits; /* of a sample that meets a medium before anything else */
+} BlockPlan;
+
+/* The image is cut into square blocks of 2^shift pixels. */
+typedef struct {
+    const BlockPlan *blocks; /* NULL for equal shares and no splits */
     int shift, across;
 } SamplePlan;
 
+KILN_FN BlockPlan plan_at(const SamplePlan *plan, int x, int y) {
+    BlockPlan even = {1, 0};
+    return plan->blocks ? plan->blocks[(y >> plan->shift) * plan->across + (x >> plan->shift)] : even;
+}
+
 KILN_FN int planned_samples(const SamplePlan *plan, int x, int y, int spp) {
-    if (!plan->shares) return spp;
-    float share = plan->shares[(y >> plan->shift) * plan->across + (x >> plan->shift)];
-    int count = (int)((float)spp * share + 0.5f);
+    int count = (int)((float)spp * plan_at(plan, x, y).share + 0.5f);
     return count > 1 ? count : 1;
 }
 
@@ -34,7 +42,8 @@ typedef struct {
     double weight;                 /* of the slice's mean in the pass */
     SamplePlan plan;
     /* For the trial that makes the plan, the side of a block, and otherwise 0. A trial's pixels are blocks.
-     * Their first channel is the sum of all three, and their last the steps taken for each sample. */
+     * For each sample, their channels hold the sum of the three, whether it met a medium first, and its
+     * steps. */
     int trial_block;
 } Task;
 

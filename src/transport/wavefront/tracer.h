@@ -28,7 +28,7 @@ typedef struct {
     uint32_t vertices[WORDS(Vertex)][QUEUE_STRIDE], branches[WORDS(Branch)][QUEUE_STRIDE];
     uint32_t shadows[WORDS(Shadow)][QUEUE_STRIDE];
     double sample_weights[TILE_PIXELS];
-    int32_t sample_counts[TILE_PIXELS];
+    int32_t sample_counts[TILE_PIXELS], owed_splits[TILE_PIXELS];
 } Workspace;
 
 typedef struct {

@@ -10,21 +10,21 @@ static double mean_share(const float *shares, int first_column) {
 }
 
 static const float *shares_of_halves(BlockTrial left, BlockTrial right, int64_t spp, Arena *arena) {
-    Trial trial = {0, SIDE, SIDE, arena_take(arena, BLOCKS, sizeof(BlockTrial))};
+    Trial trial = {0, SIDE, SIDE, arena_take(arena, BLOCKS, sizeof(BlockTrial)), 32};
     for (int i = 0; i < BLOCKS; i++) trial.blocks[i] = i % SIDE < SIDE / 2 ? left : right;
     return share_samples(&trial, spp, arena);
 }
 
 START_TEST(shares_follow_the_root_of_variance_over_cost) {
     Arena arena = {0};
-    const float *shares = shares_of_halves((BlockTrial){1, 4, 1}, (BlockTrial){1, 1, 4}, 32, &arena);
+    const float *shares = shares_of_halves((BlockTrial){1, 4, 1, 0}, (BlockTrial){1, 1, 4, 0}, 32, &arena);
     ck_assert_double_eq_tol(mean_share(shares, LEFT) / mean_share(shares, RIGHT), 4, 0.2);
     arena_free(&arena);
 }
 
 START_TEST(an_even_or_noiseless_image_gets_even_shares) {
     Arena arena = {0};
-    BlockTrial block = {_i == 0, _i == 0, 5};
+    BlockTrial block = {_i == 0, _i == 0, 5, 0};
     const float *shares = shares_of_halves(block, block, 32, &arena);
     for (int i = 0; i < BLOCKS; i++) ck_assert_float_eq(shares[i], 1);
     arena_free(&arena);
@@ -33,7 +33,7 @@ START_TEST(an_even_or_noiseless_image_gets_even_shares) {
 START_TEST(the_mean_share_is_one_and_no_pixel_goes_without) {
     Arena arena = {0};
     int64_t spp = _i ? 4 : 32;
-    const float *shares = shares_of_halves((BlockTrial){1, 0, 1}, (BlockTrial){1, 1, 100}, spp, &arena);
+    const float *shares = shares_of_halves((BlockTrial){1, 0, 1, 0}, (BlockTrial){1, 1, 100, 0}, spp, &arena);
     double sum = 0;
     for (int i = 0; i < BLOCKS; i++) sum += shares[i];
     ck_assert_double_eq_tol(sum / BLOCKS, 1, 0.01);
@@ -43,7 +43,8 @@ START_TEST(the_mean_share_is_one_and_no_pixel_goes_without) {
 
 START_TEST(long_paths_get_samples_though_the_trial_saw_no_noise) {
     Arena arena = {0};
-    const float *shares = shares_of_halves((BlockTrial){1, 0, 100}, (BlockTrial){1, 1, 100}, 32, &arena);
+    const float *shares =
+        shares_of_halves((BlockTrial){1, 0, 100, 0}, (BlockTrial){1, 1, 100, 0}, 32, &arena);
     ck_assert_double_ge(mean_share(shares, LEFT), 0.5);
     arena_free(&arena);
 }

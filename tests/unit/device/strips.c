@@ -11,13 +11,13 @@ static const char furnace[] = "image: {width: 40, height: 20}\n"
                               "volumes: [{type: sphere, sigma_t: 2}]\n";
 
 enum { TASKS = 2, SPP = 32 };
-static const float shares[] = {8, 0.25f, 1, 4, 2, 16}; /* blocks of 16 pixels */
+static const BlockPlan blocks[] = {{8, 0}, {0.25f, 0}, {1, 0}, {4, 0}, {2, 0}, {16, 0}}; /* of 16 pixels */
 
 static void make_tasks(Task *tasks) {
     Tiling tiling = tiling_of(40, 20, SPP);
     for (int i = 0; i < TASKS; i++) {
         tasks[i] = task_of(&tiling, (WorkItem){.tile = i});
-        tasks[i].plan = (SamplePlan){shares, 4, 3};
+        tasks[i].plan = (SamplePlan){blocks, 4, 3};
     }
 }
 
@@ -25,7 +25,7 @@ START_TEST(strips_cover_each_task_once) {
     Task tasks[TASKS];
     make_tasks(tasks);
     Arena arena = {0};
-    Strips strips = cut_strips(tasks, TASKS, shares, &arena);
+    Strips strips = cut_strips(tasks, TASKS, blocks, &arena);
     ck_assert_uint_gt(strips.count, TASKS);
     int next_row[TASKS] = {0}, *launches = arena_take(&arena, strips.count, sizeof *launches);
     for (size_t i = 0; i < strips.count; i++) {
@@ -65,7 +65,7 @@ START_TEST(joined_strips_make_the_whole_tile) {
     Task tasks[TASKS];
     make_tasks(tasks);
     Arena arena = {0};
-    Strips strips = cut_strips(tasks, TASKS, shares, &arena);
+    Strips strips = cut_strips(tasks, TASKS, blocks, &arena);
     WorkResult *wholes = arena_take(&arena, TASKS, sizeof *wholes),
                *part = arena_take(&arena, 1, sizeof *part);
     memset(wholes, 0x55, TASKS * sizeof *wholes); /* results are used again and again */
