@@ -34,7 +34,7 @@ static void note_lone_volume(Tables *tables, Scene *scene) {
     if (!media->lone) return;
     media->lone_volume = media->volumes[0];
     media->lone_medium = media->table[media->lone_volume.medium];
-    link_grid(tables, &media->lone_volume.grid);
+    link_volume(tables, &media->lone_volume);
 }
 
 bool scene_build(const Description *description, BuildOptions options, BuiltScene *built, KilnError *error) {

@@ -13,7 +13,7 @@ enum { BRICK_WIDTH = 1 << BRICK_SHIFT, EMPTY_BRICK = INT32_MIN };
 enum { SHADE_CLASSES = 8 };
 
 typedef struct {
-    Grid *grid;
+    const Grid *grid;
     int32_t across[3]; /* bricks along each axis */
     int32_t *index;    /* the grid's tables, writable */
     int32_t *cells;
@@ -30,11 +30,18 @@ typedef struct {
     double weight;
 } ShadeDirection;
 
+enum { SHADE_DIRECTIONS = 4 };
+
+typedef struct {
+    ShadeDirection items[SHADE_DIRECTIONS];
+    int count;
+} ShadeDirections;
+
 /* Sets up `grid`, which lies in the tables, and `bricks`, whose `threads` is given; fills in the corners. */
 bool lay_bricks(const VolumeSpec *volume, const Piece *piece, Tables *tables, Grid *grid, Bricks *bricks,
                 KilnError *error);
 
-void add_shade(const Bricks *bricks, float sigma_t, const ShadeDirection *directions, int count);
+void add_shade(const Bricks *bricks, float sigma_t, const ShadeDirections *lights);
 void add_majorants(const Bricks *bricks, float sigma_t);
 void add_empty_reach(const Bricks *bricks);
 

@@ -1,6 +1,7 @@
 #include "scene/media/build.h"
 
 #include "scene/focus.h"
+#include "scene/media/dimness.h"
 #include "scene/media/grids.h"
 #include "scene/media/tree.h"
 
@@ -35,11 +36,31 @@ static Medium *build_table(const Description *description, Tables *tables, Media
     return table;
 }
 
-static void add_volume(VolumeList *list, Volume volume, Affine to_world) {
+/* The same volume, in transport's space. */
+static Affine place_volume(const VolumeList *list, int type, Affine to_world) {
     Affine placement = tables_place(list->grids.tables, to_world);
     int mirrored;
-    if (volume.type == DENSITY_SLAB || volume.type == DENSITY_BOX)
-        placement = box_from_near_side(placement, &mirrored);
+    return type == DENSITY_SLAB || type == DENSITY_BOX ? box_from_near_side(placement, &mirrored) : placement;
+}
+
+/* The more volumes there are, the coarser are their lattices. */
+static bool add_analytic_dimness(VolumeList *list, const VolumeSpec *spec, Volume *volume, KilnError *error) {
+    const double all_nodes = 1 << 18, least_nodes = 8;
+    const GridMaker *maker = &list->grids;
+    double nodes = fmin(MOST_NODES, cbrt(all_nodes / (double)maker->description->volume_count));
+    if (!maker->lights.count || nodes < least_nodes) return true;
+    Arena scratch = {0};
+    Sketch sketch = sketch_analytic(spec, (int32_t)nodes, &scratch);
+    const DimnessMap *map =
+        make_dimness(&sketch, place_volume(list, volume->type, spec->to_world),
+                     &maker->description->media[spec->medium], &maker->lights, maker->tables, error);
+    arena_free(&scratch);
+    if (map) volume->dimness = *map;
+    return map != NULL;
+}
+
+static void add_volume(VolumeList *list, Volume volume, Affine to_world) {
+    Affine placement = place_volume(list, volume.type, to_world);
     volume.is_close =
         volume.type == DENSITY_SPHERE && sphere_remoteness(list->grids.tables, placement) < CLOSE_REMOTENESS;
     if (volume.is_close) volume.power = (float)sphere_power(placement);
@@ -52,8 +73,14 @@ static void add_volume(VolumeList *list, Volume volume, Affine to_world) {
 }
 
 static void add_balls(VolumeList *list, const VolumeSpec *spec, Volume volume) {
+    const DimnessMap whole = volume.dimness;
     for (size_t i = 0; i < spec->ball_count; i++) {
         double radius = spec->balls[i].radius;
+        for (int axis = 0; axis < 3; axis++) {
+            volume.dimness.scale[axis] = (float)(whole.scale[axis] * radius);
+            volume.dimness.offset[axis] =
+                (float)(whole.offset[axis] + whole.scale[axis] * spec->balls[i].center.at[axis]);
+        }
         Affine ball = affine_then(affine_scaling(triple(radius, radius, radius)),
                                   affine_translation(spec->balls[i].center));
         add_volume(list, volume, affine_then(ball, spec->to_world));
@@ -64,7 +91,7 @@ static bool add_grids(VolumeList *list, const VolumeSpec *spec, Triple sigma_t, 
                       KilnError *error) {
     const PreparedGrid *prepared = prepare_grid(&list->grids, spec, sigma_t, error);
     for (size_t i = 0; prepared && i < prepared->part_count; i++) {
-        volume.grid = *prepared->parts[i].grid;
+        volume.grid = *prepared->parts[i].grid, volume.dimness = prepared->parts[i].dimness;
         add_volume(list, volume, affine_then(prepared->parts[i].to_volume, spec->to_world));
     }
     return prepared != NULL;
@@ -103,6 +130,7 @@ static bool add_spec(VolumeList *list, const Description *description, const Vol
         table[spec->medium].sigma_t = (Float3){0, 0, 0};
     }
     if (volume.type == DENSITY_GRID) return add_grids(list, spec, medium->sigma_t, volume, error);
+    if (!add_analytic_dimness(list, spec, &volume, error)) return false;
     if (volume.type == DENSITY_BALL)
         add_balls(list, spec, volume);
     else
@@ -110,11 +138,12 @@ static bool add_spec(VolumeList *list, const Description *description, const Vol
     return true;
 }
 
-void link_grid(Tables *tables, Grid *copy) {
-    tables_link(tables, &copy->bricks, copy->bricks);
-    tables_link(tables, &copy->cells, copy->cells);
-    tables_link(tables, &copy->corners, copy->corners);
-    tables_link(tables, &copy->dimness, copy->dimness);
+void link_volume(Tables *tables, Volume *copy) {
+    if (copy->dimness.values) tables_link(tables, &copy->dimness.values, copy->dimness.values);
+    if (copy->type != DENSITY_GRID) return;
+    tables_link(tables, &copy->grid.bricks, copy->grid.bricks);
+    tables_link(tables, &copy->grid.cells, copy->grid.cells);
+    tables_link(tables, &copy->grid.corners, copy->grid.corners);
 }
 
 static bool store_volumes(VolumeList *list, Tables *tables, Media *media, KilnError *error) {
@@ -125,7 +154,7 @@ static bool store_volumes(VolumeList *list, Tables *tables, Media *media, KilnEr
     if (!nodes) return false;
     for (size_t i = 0; i < list->count; i++) {
         volumes[i] = list->volumes[i];
-        link_grid(tables, &volumes[i].grid);
+        link_volume(tables, &volumes[i]);
     }
     if (list->count) build_volume_tree(list->leaves, list->count, nodes);
     return true;

@@ -6,7 +6,7 @@
 
 bool build_media(const Description *description, BuildOptions options, Tables *tables, Scene *scene,
                  KilnError *error);
-/* For a copy of a grid that lies in the tables. */
-void link_grid(Tables *tables, Grid *copy);
+/* For a copy of a volume, which itself lies in the tables. */
+void link_volume(Tables *tables, Volume *copy);
 
 #endif

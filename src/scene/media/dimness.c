@@ -5,20 +5,13 @@
  * With the light that the distant sources put into the medium, F is the fluence, and so the chance that a
  * path from there finds that light. With sigma' as the source, F counts the times that such a path will lose
  * its direction, and so its cost. sigma' = sigma_t (1 - albedo g). Diffusion fails in clear air, so there the
- * flux is limited, and light leaks away as fast as it could fly straight out of the grid. */
+ * flux is limited, and light leaks away as fast as it could fly straight out of the lattice. */
 #include "scene/media/dimness.h"
 
+#include <string.h>
 #include <sys/param.h>
 
-enum {
-    MOST_NODES = 32,
-    NODES_PER_BRICK = 64,
-    SWEEPS_PER_NODE = 3,
-    PROBES = 3,
-    SIDES = 6,
-    OUTSIDE = -1,
-    SHADES = 256
-};
+enum { SWEEPS_PER_NODE = 3, SIDES = 6, OUTSIDE = -1 };
 static const float OVER_RELAXATION = 1.7f, LEAK = 0.3f;
 
 typedef struct {
@@ -35,90 +28,89 @@ typedef struct {
 } Node;
 
 typedef struct {
-    const Bricks *bricks;
-    int32_t size[3], stride[3], count;
-    float spacing[3], cell_width; /* in scene units */
+    const Sketch *sketch;
+    Affine to_world;
+    int32_t stride[3], count;
+    float spacing[3]; /* in scene units */
     Node *nodes;
     Fields *fields; /* fields[OUTSIDE] is 0 */
 } Lattice;
 
-/* The lattice of a grid that is mostly empty stays small beside its bricks. */
-static int32_t most_nodes_along(const Bricks *bricks) {
-    const int32_t *cells = bricks->grid->size;
-    int32_t most = MOST_NODES;
-    while (most > 1 &&
-           MIN(cells[0], most) * MIN(cells[1], most) * MIN(cells[2], most) / NODES_PER_BRICK > bricks->count)
-        most--;
-    return most;
-}
-
-static Lattice lay_lattice(const Bricks *bricks, Arena *scratch) {
-    Lattice lattice = {.bricks = bricks, .count = 1, .cell_width = INFINITY};
-    for (int axis = 0; axis < 3; axis++) {
-        int32_t cells = bricks->grid->size[axis];
-        float width = (float)triple_length(affine_column(bricks->to_world, axis));
-        lattice.size[axis] = MIN(cells, most_nodes_along(bricks));
-        lattice.stride[axis] = lattice.count;
-        lattice.count *= lattice.size[axis];
-        lattice.spacing[axis] = width * (float)cells / (float)lattice.size[axis];
-        lattice.cell_width = MIN(lattice.cell_width, width);
-    }
-    lattice.nodes = arena_take(scratch, lattice.count, sizeof(Node));
-    lattice.fields = (Fields *)arena_take(scratch, lattice.count + 1, sizeof(Fields)) + 1;
-    return lattice;
-}
-
 static int32_t place_of(const Lattice *lattice, int32_t number, int axis) {
-    return number / lattice->stride[axis] % lattice->size[axis];
+    return number / lattice->stride[axis] % lattice->sketch->size[axis];
 }
 
 static int32_t find_neighbour(const Lattice *lattice, int32_t number, int side) {
     int axis = side / 2, sense = side % 2 ? 1 : -1;
-    int32_t place = place_of(lattice, number, axis) + sense, size = lattice->size[axis];
+    int32_t place = place_of(lattice, number, axis) + sense, size = lattice->sketch->size[axis];
     if (place >= 0 && place < size) return number + sense * lattice->stride[axis];
-    return lattice->bricks->grid->periodic[axis] ? number - sense * (size - 1) * lattice->stride[axis]
-                                                 : OUTSIDE;
+    return lattice->sketch->periodic[axis] ? number - sense * (size - 1) * lattice->stride[axis] : OUTSIDE;
 }
 
-/* Averages the medium and its direct light over some of a node's cells. */
-static void probe_node(const Lattice *lattice, int32_t number, Diffuser medium,
-                       const float *direct_by_shade) {
-    const Bricks *bricks = lattice->bricks;
-    const float share = 1.0f / (PROBES * PROBES * PROBES);
-    int32_t cells[3][PROBES];
+/* The channel that light gets furthest in stands for all. */
+static Lattice lay_lattice(const Sketch *sketch, Affine to_world, const MediumSpec *medium, Arena *scratch) {
+    Triple step = triple(1 / sketch->scale.x, 1 / sketch->scale.y, 1 / sketch->scale.z);
+    Lattice lattice = {sketch,
+                       affine_then(affine_scaling(step), to_world),
+                       {1, sketch->size[0], sketch->size[0] * sketch->size[1]},
+                       .count = sketch_nodes(sketch)};
     for (int axis = 0; axis < 3; axis++)
-        for (int i = 0; i < PROBES; i++)
-            cells[axis][i] = (int32_t)((place_of(lattice, number, axis) + (i + 0.5) / PROBES) *
-                                       bricks->grid->size[axis] / lattice->size[axis]);
-    Node *node = &lattice->nodes[number];
-    for (int i = 0; i < PROBES * PROBES * PROBES; i++) {
-        int32_t x = cells[0][i % PROBES], y = cells[1][i / PROBES % PROBES],
-                z = cells[2][i / PROBES / PROBES];
-        int32_t brick = *brick_entry(bricks, (int32_t[]){x / BRICK_WIDTH, y / BRICK_WIDTH, z / BRICK_WIDTH});
-        if (brick < 0) continue;
-        x %= BRICK_WIDTH, y %= BRICK_WIDTH, z %= BRICK_WIDTH;
-        float sigma_t =
-            medium.sigma_t * brick_corners(bricks, brick)[x + y * corner_stride(1) + z * corner_stride(2)];
-        int32_t word = brick_cells(bricks, brick)[x + y * cell_stride(1) + z * cell_stride(2)];
-        float direct = direct_by_shade[(word >> CELL_SHADE_SHIFT) % SHADES];
-        node->extinction += share * sigma_t * medium.reduction;
-        node->direct += share * direct;
-        node->source += share * direct * MIN(sigma_t * medium.reduction, 1 / lattice->cell_width);
-        node->loss += share * sigma_t * (1 - medium.albedo);
+        lattice.spacing[axis] = (float)triple_length(affine_column(lattice.to_world, axis));
+    lattice.nodes = arena_take(scratch, lattice.count, sizeof(Node));
+    lattice.fields = (Fields *)arena_take(scratch, lattice.count + 1, sizeof(Fields)) + 1;
+
+    double albedo = triple_max(medium->albedo),
+           g = medium->weight * medium->g1 + (1 - medium->weight) * medium->g2;
+    for (int32_t number = 0; number < lattice.count; number++) {
+        Node *node = &lattice.nodes[number];
+        double sigma_t = sketch->density[number] * triple_min(medium->sigma_t);
+        node->extinction = (float)(sigma_t * (1 - albedo * g));
+        node->loss = (float)(sigma_t * (1 - albedo));
+        for (int side = 0; side < SIDES; side++)
+            node->neighbours[side] = find_neighbour(&lattice, number, side);
     }
-    for (int side = 0; side < SIDES; side++) node->neighbours[side] = find_neighbour(lattice, number, side);
+    return lattice;
 }
 
-static void probe_nodes(const Lattice *lattice, Diffuser medium) {
-    float direct_by_shade[SHADES] = {0}; /* the last stands for all that are deeper */
-    for (int shade = 0; shade < SHADES - 1; shade++)
-        direct_by_shade[shade] = expf((float)-shade * DEPTH_STEP * medium.reduction);
-#pragma omp parallel for num_threads(threads_for(lattice->bricks, lattice->count / 32))
-    for (int32_t number = 0; number < lattice->count; number++)
-        probe_node(lattice, number, medium, direct_by_shade);
+/* The sum of sigma' at each `step` from a node to the outside. */
+static float extinction_ahead(const Lattice *lattice, int32_t number, Triple step, float enough) {
+    double at[3];
+    for (int axis = 0; axis < 3; axis++) at[axis] = place_of(lattice, number, axis) + 0.5;
+    float sum = 0;
+    while (sum < enough) {
+        number = 0;
+        for (int axis = 0; axis < 3; axis++) {
+            double size = lattice->sketch->size[axis];
+            at[axis] += step.at[axis];
+            if (lattice->sketch->periodic[axis])
+                at[axis] -= size * floor(at[axis] / size);
+            else if (at[axis] < 0 || at[axis] >= size)
+                return sum;
+            number += (int32_t)MIN(at[axis], size - 1) * lattice->stride[axis];
+        }
+        sum += lattice->nodes[number].extinction;
+    }
+    return INFINITY;
 }
 
-/* Follows a row of nodes in from one side of the grid. */
+static void shine(const Lattice *lattice, ShadeDirection light) {
+    const float deepest = 16, least_slope = 1e-3f;
+    Triple toward = affine_vector(affine_inverse(lattice->to_world), light.toward);
+    double fastest = 0; /* in nodes per scene unit, along the axes that lead out */
+    for (int axis = 0; axis < 3; axis++)
+        if (!lattice->sketch->periodic[axis]) fastest = fmax(fastest, fabs(toward.at[axis]));
+    if (fastest <= least_slope * triple_length(toward)) return;
+    float length = (float)(1 / fastest);
+    for (int32_t number = 0; number < lattice->count; number++) {
+        Node *node = &lattice->nodes[number];
+        float sum = extinction_ahead(lattice, number, triple_scale(toward, length), deepest / length);
+        float depth = node->extinction * length + 1e-6f;
+        float direct = (float)light.weight * expf(-sum * length) * -expm1f(-depth) / depth;
+        node->direct += direct, node->source += direct * node->extinction;
+    }
+}
+
+/* Follows a row of nodes in from one side of the lattice. */
 static void add_leak(const Lattice *lattice, int32_t number, int side) {
     float spacing = lattice->spacing[side / 2], depth = 0;
     for (; number != OUTSIDE; number = lattice->nodes[number].neighbours[side ^ 1]) {
@@ -172,19 +164,52 @@ static void grade_nodes(const Lattice *lattice, int32_t *dimness) {
     }
 }
 
-bool add_dimness(const Bricks *bricks, Diffuser medium, Tables *tables, KilnError *error) {
-    Grid *grid = bricks->grid;
+/* Few paths get lost in a volume that they can cross in a few flights. */
+static bool is_thick(const Lattice *lattice) {
+    const float least_depth = 4;
+    float densest = 0, widest = 0;
+    for (int32_t number = 0; number < lattice->count; number++)
+        densest = MAX(densest, lattice->nodes[number].extinction);
+    for (int axis = 0; axis < 3; axis++)
+        if (!lattice->sketch->periodic[axis])
+            widest = MAX(widest, lattice->spacing[axis] * (float)lattice->sketch->size[axis]);
+    return densest * widest > least_depth;
+}
+
+static bool is_uneven(const int32_t *values, int32_t count) {
+    int32_t least = INT32_MAX, most = 0;
+    for (int32_t i = 0; i < count; i++) least = MIN(least, values[i]), most = MAX(most, values[i]);
+    return most - least > 2 * DIMNESS_OCTAVE;
+}
+
+static int32_t *solve(const Lattice *lattice, const ShadeDirections *lights, Arena *scratch) {
+    for (int i = 0; i < lights->count; i++) shine(lattice, lights->items[i]);
+    couple_nodes(lattice);
+    const int32_t *size = lattice->sketch->size;
+    for (int32_t sweep = 0; sweep < SWEEPS_PER_NODE * MAX(size[0], MAX(size[1], size[2])); sweep++)
+        relax(lattice);
+    int32_t *values = arena_take(scratch, lattice->count, sizeof *values);
+    grade_nodes(lattice, values);
+    return values;
+}
+
+const DimnessMap *make_dimness(const Sketch *sketch, Affine to_world, const MediumSpec *medium,
+                               const ShadeDirections *lights, Tables *tables, KilnError *error) {
+    DimnessMap *map = arena_take(&tables->arena, 1, sizeof *map);
+    for (int axis = 0; axis < 3; axis++) {
+        map->size[axis] = sketch->size[axis];
+        map->scale[axis] = (float)sketch->scale.at[axis], map->offset[axis] = (float)sketch->offset.at[axis];
+    }
     Arena scratch = {0};
-    Lattice lattice = lay_lattice(bricks, &scratch);
-    int32_t *dimness = tables_add(tables, &grid->dimness, lattice.count, sizeof *dimness, error);
-    if (dimness) {
-        probe_nodes(&lattice, medium);
-        couple_nodes(&lattice);
-        int32_t sweeps = SWEEPS_PER_NODE * MAX(lattice.size[0], MAX(lattice.size[1], lattice.size[2]));
-        for (int32_t sweep = 0; sweep < sweeps; sweep++) relax(&lattice);
-        grade_nodes(&lattice, dimness);
-        for (int axis = 0; axis < 3; axis++) grid->nodes[axis] = lattice.size[axis];
+    Lattice lattice = lay_lattice(sketch, to_world, medium, &scratch);
+    const int32_t *values = is_thick(&lattice) ? solve(&lattice, lights, &scratch) : NULL;
+    if (values && is_uneven(values, lattice.count)) {
+        int32_t *kept = tables_add(tables, &map->values, lattice.count, sizeof *kept, error);
+        if (kept)
+            memcpy(kept, values, lattice.count * sizeof *kept);
+        else
+            map = NULL;
     }
     arena_free(&scratch);
-    return dimness != NULL;
+    return map;
 }

@@ -1,16 +1,12 @@
-/* Estimates how far each part of a grid is from the light that diffuses through it. */
+/* Estimates how far each part of a volume is from the light that diffuses through it. */
 #ifndef KILN_SCENE_MEDIA_DIMNESS_H
 #define KILN_SCENE_MEDIA_DIMNESS_H
 
-#include "scene/media/bricks.h"
+#include "scene/media/sketch.h"
 
-/* What diffusion needs of a medium. */
-typedef struct {
-    float sigma_t, albedo;
-    float reduction; /* 1 - albedo x mean cosine */
-} Diffuser;
-
-/* The cells must have their shade. */
-bool add_dimness(const Bricks *bricks, Diffuser medium, Tables *tables, KilnError *error);
+/* `to_world` places the volume's space, and the map reads positions in that space. It has no values where it
+ * would be too even to matter. NULL after a failure. */
+const DimnessMap *make_dimness(const Sketch *sketch, Affine to_world, const MediumSpec *medium,
+                               const ShadeDirections *lights, Tables *tables, KilnError *error);
 
 #endif

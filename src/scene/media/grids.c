@@ -14,9 +14,9 @@ GridMaker grid_maker(const Description *description, BuildOptions options, Table
     GridMaker maker = {.description = description, .options = options, .tables = tables};
     Triple toward[SHADE_DIRECTIONS];
     double weights[SHADE_DIRECTIONS];
-    maker.direction_count = (int)distant_light_directions(description, toward, weights, SHADE_DIRECTIONS);
-    for (int i = 0; i < maker.direction_count; i++)
-        maker.directions[i] = (ShadeDirection){toward[i], weights[i]};
+    maker.lights.count = (int)distant_light_directions(description, toward, weights, SHADE_DIRECTIONS);
+    for (int i = 0; i < maker.lights.count; i++)
+        maker.lights.items[i] = (ShadeDirection){toward[i], weights[i]};
     return maker;
 }
 
@@ -41,19 +41,16 @@ static bool is_last_use(const Description *description, const VolumeSpec *volume
     return true;
 }
 
-/* The channel that light gets furthest in stands for all. */
-static Diffuser diffuser_of(const MediumSpec *medium) {
-    double albedo = triple_max(medium->albedo),
-           g = medium->weight * medium->g1 + (1 - medium->weight) * medium->g2;
-    return (Diffuser){(float)triple_min(medium->sigma_t), (float)albedo, (float)(1 - albedo * g)};
-}
-
 static bool fill_cells(const GridMaker *maker, const PreparedGrid *prepared, const Bricks *bricks,
-                       KilnError *error) {
-    if (prepared->guided && maker->direction_count > 0) {
-        Diffuser medium = diffuser_of(&maker->description->media[prepared->volume.medium]);
-        add_shade(bricks, medium.sigma_t, maker->directions, maker->direction_count);
-        if (!add_dimness(bricks, medium, maker->tables, error)) return false;
+                       GridPart *part, Arena *scratch, KilnError *error) {
+    if (prepared->guided && maker->lights.count > 0) {
+        add_shade(bricks, (float)triple_min(prepared->sigma_t), &maker->lights);
+        Sketch sketch = sketch_grid(bricks, scratch);
+        const MediumSpec *medium = &maker->description->media[prepared->volume.medium];
+        const DimnessMap *map =
+            make_dimness(&sketch, bricks->to_world, medium, &maker->lights, maker->tables, error);
+        if (!map) return false;
+        part->dimness = *map;
     }
     add_majorants(bricks, (float)triple_max(prepared->sigma_t));
     add_empty_reach(bricks);
@@ -80,12 +77,12 @@ static bool make_parts(GridMaker *maker, PreparedGrid *prepared, bool spend_voxe
         Grid *grid = arena_take(&maker->tables->arena, 1, sizeof *grid);
         bricks[i].threads = maker->options.threads;
         if (!lay_bricks(&volume, &pieces.items[i], maker->tables, grid, &bricks[i], error)) return false;
-        prepared->parts[i] =
-            (GridPart){grid, affine_then(piece_to_index(&volume, &pieces.items[i]), index_to_volume)};
+        prepared->parts[i] = (GridPart){
+            grid, .to_volume = affine_then(piece_to_index(&volume, &pieces.items[i]), index_to_volume)};
     }
     if (spend_voxels) voxels_discard(volume.voxels);
     for (size_t i = 0; i < pieces.count; i++)
-        if (!fill_cells(maker, prepared, &bricks[i], error)) return false;
+        if (!fill_cells(maker, prepared, &bricks[i], &prepared->parts[i], scratch, error)) return false;
     return true;
 }
 

@@ -5,11 +5,10 @@
 #include "scene/build.h"
 #include "scene/media/bricks.h"
 
-enum { SHADE_DIRECTIONS = 4 };
-
 typedef struct {
     const Grid *grid; /* in the tables */
     Affine to_volume; /* from the grid's local space to the space that the volume's `to_world` places */
+    DimnessMap dimness;
 } GridPart;
 
 typedef struct {
@@ -24,8 +23,7 @@ typedef struct {
     const Description *description;
     BuildOptions options;
     Tables *tables;
-    ShadeDirection directions[SHADE_DIRECTIONS];
-    int direction_count;
+    ShadeDirections lights;
     Arena scratch;
     PreparedGrid *prepared;
     size_t prepared_count;

@@ -225,10 +225,10 @@ static void run_sweep(Sweep *sweep) {
     }
 }
 
-void add_shade(const Bricks *bricks, float sigma_t, const ShadeDirection *directions, int count) {
-    for (int i = 0; i < count; i++) {
+void add_shade(const Bricks *bricks, float sigma_t, const ShadeDirections *lights) {
+    for (int i = 0; i < lights->count; i++) {
         Arena scratch = {0};
-        Sweep sweep = aim_sweep(bricks, sigma_t, directions[i], &scratch);
+        Sweep sweep = aim_sweep(bricks, sigma_t, lights->items[i], &scratch);
         sweep.is_first = i == 0;
         run_sweep(&sweep);
         arena_free(&scratch);

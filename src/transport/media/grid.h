@@ -63,16 +63,6 @@ KILN_FN void read_cells(const Grid *grid, int volume, Cell cell, Mask active, Ce
 KILN_FN Floats word_majorant(Ints word) { return floats_of_bits((Bits)(word & CELL_MAJORANT_MASK)); }
 KILN_FN Ints word_level(Ints word) { return word >> CELL_LEVEL_SHIFT & 7; }
 
-KILN_FN Ints node_along(const Grid *grid, int axis, Ints cell) {
-    Floats place = (to_floats(cell) + 0.5f) * ((float)grid->nodes[axis] / (float)grid->size[axis]);
-    return to_ints(clamp(place, 0, (float)(grid->nodes[axis] - 1)));
-}
-
-KILN_FN Ints cell_dimness(const Grid *grid, Cell cell, Mask active) {
-    Ints row = node_along(grid, 2, cell.z) * grid->nodes[1] + node_along(grid, 1, cell.y);
-    return gather_int(grid->dimness, row * grid->nodes[0] + node_along(grid, 0, cell.x), active);
-}
-
 /* At a point of the cell that was read last. */
 KILN_FN Floats cell_density(const Grid *grid, const CellData *data, Vec3 at) {
     Mask filled = data->brick >= 0;

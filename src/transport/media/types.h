@@ -25,7 +25,6 @@ enum { BRICK_SHIFT = 3, BRICK_CELLS = 8 * 8 * 8, BRICK_CORNERS = 9 * 9 * 9 };
  * brick up to that many away, along all three axes at once, is empty too. */
 enum { CELL_MAJORANT_MASK = 0x7ff80000, CELL_LEVEL_SHIFT = 16, CELL_SHADE_SHIFT = 8 };
 #define DEPTH_STEP 0.25f
-enum { DIMNESS_OCTAVE = 8 };
 
 typedef struct {
     int32_t size[3];       /* cells; the grid fills [0, size], and repeats along its periodic axes */
@@ -36,11 +35,17 @@ typedef struct {
     const int32_t *bricks; /* [z][y][x]: a brick's number */
     const int32_t *cells;  /* [brick][z][y][x] */
     const float *corners;  /* [brick][z][y][x]; fewer than 2^31 */
-    /* A coarse lattice over [0, size]. Dimness is -log2 of the effort that a path there deserves, in
-     * DIMNESS_OCTAVEs and from 1 up. Like shade, it only guides the sampling. */
-    int32_t nodes[3];
-    const int32_t *dimness; /* [z][y][x]; NULL for none */
 } Grid;
+
+/* Dimness is -log2 of the effort that a path deserves at a place, in DIMNESS_OCTAVEs and from 1 to 255. Like
+ * shade, it only guides the sampling. */
+enum { DIMNESS_OCTAVE = 8 };
+
+typedef struct {
+    int32_t size[3];
+    float scale[3], offset[3]; /* from the volume's local space to the nodes, which are unit cubes */
+    const int32_t *values;     /* [z][y][x]; NULL for none */
+} DimnessMap;
 
 /* In local space: the slab 0 <= y <= 1, the box [0, 1]^3 and the sphere of radius 1, of density 1; the ball
  * of radius 1 and density (1 - r^2)^3; a grid. */
@@ -54,6 +59,7 @@ typedef struct {
     int32_t is_close;    /* a sphere: see geometry/close_sphere.h */
     float power;
     Grid grid;
+    DimnessMap dimness;
 } Volume;
 
 /* A tree of bounding boxes in depth-first order. A ray that enters a node goes on to the next one; a ray

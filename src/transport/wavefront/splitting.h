@@ -1,5 +1,5 @@
 /* Splits paths in two where few of them would otherwise bring a pixel its light, and its error bar would not
- * hold: at a cloud's faint outline, and on the way to the light that diffuses through a grid. */
+ * hold: at a cloud's faint outline, and on the way to the light that diffuses through a volume. */
 #ifndef KILN_TRANSPORT_WAVEFRONT_SPLITTING_H
 #define KILN_TRANSPORT_WAVEFRONT_SPLITTING_H
 
@@ -11,11 +11,15 @@ enum {
     LONGEST_LEAP = DIMNESS_OCTAVE * 3
 };
 
-/* For the lanes that have just had a tentative collision in a grid that has dimness, and otherwise 0. */
-KILN_FN Ints dimness_after(const Step *step, Mask active) {
+/* Where a path has just had a tentative collision in a grid, or else where it will collide next. 0 if neither
+ * place has any. */
+KILN_FN Ints dimness_ahead(const Track *track, const Step *step, Mask active) {
+    Ints next = pick_int(active & (track->medium != NO_COLLISION), guide_dimness(track->guide), splat_int(0));
     active &= step->tentative;
-    if (!any(active) || !step->volume->grid.dimness) return splat_int(0);
-    return cell_dimness(&step->volume->grid, step->data.cell, active);
+    if (!any(active)) return next;
+    Cell cell = step->data.cell;
+    Vec3 middle = vec3(to_floats(cell.x) + 0.5f, to_floats(cell.y) + 0.5f, to_floats(cell.z) + 0.5f);
+    return pick_int(active, dimness_at(&step->volume->dimness, middle, active), next);
 }
 
 /* The queue must still take back the batch in hand, and the paths that wait at surfaces. */
@@ -46,7 +50,7 @@ KILN_FN Mask pay_owed_splits(Tracer *tracer, Walker *walker, Mask collided) {
  * dimness is worth one split. */
 KILN_FN Mask review_splits(Tracer *tracer, Walker *walker, const Step *step, Mask live) {
     Ray *ray = &walker->path.ray;
-    Ints here = dimness_after(step, live & (ray->bounces > 0));
+    Ints here = dimness_ahead(&walker->track, step, live & (ray->bounces > 0));
     Mask graded = here != 0;
     if (!team_any(graded)) return live;
     Ints splits = tag_splits(ray->tag), right = tag_dimness(ray->tag);

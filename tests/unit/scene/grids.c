@@ -267,10 +267,10 @@ START_TEST(dimness_follows_the_root_of_diffusing_light) {
     add_sun(triple(0, 1, 0));
     fill(one);
     build_dense(EDGE_HELD);
-    const Grid *grid = &f.media->volumes->grid;
-    ck_assert_int_eq(grid->nodes[0] * grid->nodes[1] * grid->nodes[2], 32);
+    const DimnessMap *map = &f.media->volumes->dimness;
+    ck_assert_int_eq(map->size[0] * map->size[1] * map->size[2], 32);
     double decay = sigma_t * sqrt(3 * (1 - albedo) * (1 - albedo * g)) * cells_per_node * 16;
-    double octaves = (double)(grid->dimness[8] - grid->dimness[24]) / DIMNESS_OCTAVE;
+    double octaves = (double)(map->values[8] - map->values[24]) / DIMNESS_OCTAVE;
     ck_assert_double_eq_tol(octaves, decay / 2 / M_LN2, 0.5);
     finish();
 }
