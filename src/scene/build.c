@@ -8,6 +8,7 @@
 #include "scene/materials/build.h"
 #include "scene/media/build.h"
 #include "scene/rounding.h"
+#include "scene/scouting.h"
 
 static bool prepare_tables(const Description *description, Tables *tables, KilnError *error) {
     Arena scratch = {0};
@@ -53,6 +54,7 @@ bool scene_build(const Description *description, BuildOptions options, BuiltScen
     note_lone_volume(tables, scene);
     scene->dense_extinction = least_dense_extinction(description, scene);
     scene->one_sun = has_one_sun(description, scene);
+    scene->has_scouts = needs_scouts(description, built);
     return true;
 }
 

@@ -84,8 +84,8 @@ KILN_FN Mask turn_branch(const Scene *scene, Branch *branch, const Phase *phase,
     Vec3 next = chain_direction(branch->chain);
     Floats versine = versine_between(ray->direction, next);
     Floats rivals = rival_branches(scene, branch->branch_odds, versine);
-    Floats odds = rivals_after_vertex(rivals, branch_rate(scene, ray, branch->track.guide)) /
-                  phase_value(phase, versine);
+    Floats odds =
+        odds_after_turn(scene, ray, branch->track.guide, rivals, 1.0f / phase_value(phase, versine));
     branch->branch_odds = pick(active, odds, branch->branch_odds);
     ray->direction = pick3(active, next, ray->direction);
     branch->link_count = pick_int(active, branch->link_count - 1, branch->link_count);

@@ -85,7 +85,7 @@ KILN_FN Mask connect_to_lights(const Scene *scene, Path *path, const Arrival *ar
     if (lights->local_count) {
         const Spot *spot = &arrival->vertex.spot;
         LightSample light =
-            sample_local_light(scene, along(spot->position, spot->normal, spot->margin), u, active);
+            sample_local_light(scene, along(spot->position, spot->normal, spot->margin), u, active, NULL);
         fault |= connect_surface(scene, path, arrival, &light, STREAM_LOCAL, active, local);
     }
     return fault;

@@ -38,7 +38,7 @@ KILN_STAGE Floats lingering_chance(const Scene *scene, Path *path, const Surface
         Ray ray;
         Hit hit = hit_on(-1, splat_int(0));
         ray.origin = along(spot->position, spot->normal, spot->margin);
-        LightSample light = sample_local_light(scene, ray.origin, uniform2(&path->ray.random), looks);
+        LightSample light = sample_local_light(scene, ray.origin, uniform2(&path->ray.random), looks, NULL);
         ray.direction = light.direction, ray.length = light.distance;
         looks &= minimum(largest(light.weight), dot(light.direction, spot->normal)) > 0.0f;
         intersect(&scene->geometry, &ray, looks, &hit);

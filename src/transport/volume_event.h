@@ -5,7 +5,9 @@
 #include "transport/lights/lights.h"
 #include "transport/media/effort.h"
 
-/* A collision, as seen by the connections and branches that start there. ray.direction is the way in. */
+/* A collision, as seen by the connections and branches that start there. ray.direction is the way in.
+ * A flight that asks for a scout is a vertex too, whose medium is NO_COLLISION. Its guide then holds the bits
+ * of the uniform number that will place the scout. */
 typedef struct {
     Ray ray;
     Ints medium, guide;
@@ -25,10 +27,10 @@ KILN_FN Floats rival_branches(const Scene *scene, Floats branch_odds, Floats ver
     return branch_odds * lobe_value(splat(scene->media.guide_g), versine);
 }
 
-/* S h r + q (1 - r): the branches that go on, and those that start here. Over the turn's p, it is the new S.
- */
-KILN_FN Floats rivals_after_vertex(Floats rivals, Floats rate) {
-    return rivals * BRANCH_GROWTH + rate * (1 - BRANCH_GROWTH);
+/* The new S, after a turn of density p from `ray`. Over p, it counts the branches that go on, S h r, and
+ * those that start here, q (1 - r). */
+KILN_FN Floats odds_after_turn(const Scene *scene, const Ray *ray, Ints guide, Floats rivals, Floats per_p) {
+    return (rivals * BRANCH_GROWTH + branch_rate(scene, ray, guide) * (1 - BRANCH_GROWTH)) * per_p;
 }
 
 /* What a connection keeps of the light from `toward`, before shadows: p, times its share against the main
@@ -51,13 +53,15 @@ KILN_FN void turn_path(const Scene *scene, Path *path, const Phase *phase, Ints 
         Vec2 stratified = sobol_pair(path->sobol, splat_int(PAIR_FIRST_TURN));
         u = vec2(pick(first, stratified.x, u.x), pick(first, stratified.y, u.y));
     }
-    Floats versine = phase_sample(phase, u.x), rate = branch_rate(scene, ray, guide);
+    Floats versine = phase_sample(phase, u.x);
+    if (scene->lights.distant_count || has_local_lights(scene)) {
+        Floats per_p = 1.0f / phase_value(phase, versine),
+               rivals = rival_branches(scene, path->branch_odds, versine);
+        path->light_odds = pick(active, (1.0f + rivals) * per_p, path->light_odds);
+        path->branch_odds =
+            pick(active, odds_after_turn(scene, ray, guide, rivals, per_p), path->branch_odds);
+    }
     ray->direction = pick3(active, turn(ray->direction, versine, u.y), ray->direction);
-    if (!scene->lights.distant_count && !has_local_lights(scene)) return;
-    Floats per_value = 1.0f / phase_value(phase, versine),
-           rivals = rival_branches(scene, path->branch_odds, versine);
-    path->light_odds = pick(active, (1.0f + rivals) * per_value, path->light_odds);
-    path->branch_odds = pick(active, rivals_after_vertex(rivals, rate) * per_value, path->branch_odds);
     path->behind = zero_unless(mask_not(active), path->behind);
 }
 

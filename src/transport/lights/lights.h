@@ -54,36 +54,67 @@ KILN_FN Rgb distant_radiance(const Lights *lights, Vec3 direction, Floats light_
     return radiance;
 }
 
-KILN_FN Floats squared_reach(Vec3 centre, Floats squared_radius, Vec3 from) {
-    return maximum(dot(sub(centre, from), sub(centre, from)), squared_radius);
+/* The sphere around a node's lights. */
+typedef struct {
+    Vec3 centre;
+    Floats squared_radius;
+} LightBall;
+
+KILN_FN LightBall light_ball(const Lights *lights, Ints node, Mask active) {
+    Words words = GATHER_WORDS(lights->nodes, centre, node, active);
+    LightBall ball = {vec3_of_words(words, 0), words.word[3]};
+    return ball;
 }
 
-KILN_FN Floats node_reach(const Lights *lights, Ints node, Vec3 from, Mask active) {
-    Words ball = GATHER_WORDS(lights->nodes, centre, node, active);
-    return squared_reach(vec3_of_words(ball, 0), ball.word[3], from);
+KILN_FN LightBall splat_ball(const LightNode *node) {
+    LightBall ball = {splat3(node->centre), splat(node->squared_radius)};
+    return ball;
 }
 
-/* The chance of going from a node to its first child, by power over squared distance. The limits are for a
- * bright light that is hidden. */
-KILN_FN Floats first_child_chance(const Lights *lights, Ints node, Vec3 from, Mask active) {
+KILN_FN Floats squared_reach(LightBall ball, Vec3 from) {
+    return maximum(dot(sub(ball.centre, from), sub(ball.centre, from)), ball.squared_radius);
+}
+
+/* What a light is chosen for: a point, or a stretch of a ray. */
+typedef struct {
+    Vec3 from, direction;
+    Floats length;
+    bool is_stretch;
+} Seeker;
+
+KILN_FN Seeker seeker_at(Vec3 from) {
+    Seeker seeker = {from, from, splat(0), false};
+    return seeker;
+}
+
+/* A point gets a light's power over the squared distance, and a whole stretch about that over the distance.
+ */
+KILN_FN Floats remoteness(LightBall ball, const Seeker *seeker) {
+    if (!seeker->is_stretch) return squared_reach(ball, seeker->from);
+    Floats nearest =
+        minimum(positive_part(dot(sub(ball.centre, seeker->from), seeker->direction)), seeker->length);
+    return square_root(squared_reach(ball, along(seeker->from, seeker->direction, nearest)));
+}
+
+/* The chance of going from a node to its first child. The limits are for a bright light that is hidden. */
+KILN_FN Floats first_child_chance(const Lights *lights, Ints node, const Seeker *seeker, Mask active) {
     const LightNode *nodes = lights->nodes;
     Floats share, first, second;
     if (any(active & (node > 1))) {
         share = GATHER_FIELD(nodes, first_share, node, active);
-        first = node_reach(lights, 2 * node, from, active),
-        second = node_reach(lights, 2 * node + 1, from, active);
+        first = remoteness(light_ball(lights, 2 * node, active), seeker);
+        second = remoteness(light_ball(lights, 2 * node + 1, active), seeker);
     } else {
         share = splat(nodes[1].first_share);
-        first = squared_reach(splat3(nodes[2].centre), splat(nodes[2].squared_radius), from);
-        second = squared_reach(splat3(nodes[3].centre), splat(nodes[3].squared_radius), from);
+        first = remoteness(splat_ball(&nodes[2]), seeker), second = remoteness(splat_ball(&nodes[3]), seeker);
     }
     return clamp(share * second / lerp(first, second, share), 0.02f, 0.98f);
 }
 
-KILN_FN Choice choose_local_light(const Lights *lights, Vec3 from, Floats u, Mask active) {
+KILN_FN Choice choose_local_light(const Lights *lights, const Seeker *seeker, Floats u, Mask active) {
     Choice choice = {splat_int(1), splat(1), u};
     for (Mask open; any(open = active & (choice.index < lights->local_count));) {
-        Floats first = first_child_chance(lights, choice.index, from, open);
+        Floats first = first_child_chance(lights, choice.index, seeker, open);
         Mask second = choice.rest >= first;
         Floats chance = pick(open, pick(second, 1.0f - first, first), splat(1));
         choice.rest = minimum((choice.rest - zero_unless(open & second, first)) / chance, splat(BELOW_ONE));
@@ -95,20 +126,20 @@ KILN_FN Choice choose_local_light(const Lights *lights, Vec3 from, Floats u, Mas
 }
 
 KILN_FN Floats local_light_chance(const Lights *lights, Ints node, Vec3 from, Mask active) {
+    Seeker seeker = seeker_at(from);
     Floats chance = splat(1);
     for (Mask open; any(open = active & (node > 1)); node >>= 1) {
-        Floats first = first_child_chance(lights, node >> 1, from, open);
+        Floats first = first_child_chance(lights, node >> 1, &seeker, open);
         chance *= pick(open, pick(has_flag(node, 1), 1.0f - first, first), splat(1));
     }
     return chance;
 }
 
-/* One of the points and emitting shapes. There must be one: see Lights.local_count. */
-KILN_STAGE LightSample sample_local_light(const Scene *scene, Vec3 from, Vec2 u, Mask active) {
+/* The choice's `rest` and `v` place the sample on the light. */
+KILN_FN LightSample sample_chosen_light(const Scene *scene, Vec3 from, Choice light, Floats v, Mask active) {
     const Lights *lights = &scene->lights;
     LightSample sample = no_light();
-    Choice light = choose_local_light(lights, from, u.x, active);
-    u.x = light.rest;
+    Vec2 u = vec2(light.rest, v);
     Mask rest = active;
     if (lights->has_balls) {
         Words emitter = GATHER_WORDS(lights->emitters, emission, light.index - lights->local_count, active);
@@ -126,6 +157,15 @@ KILN_STAGE LightSample sample_local_light(const Scene *scene, Vec3 from, Vec2 u,
     sample.weight = scale(sample.weight, 1.0f / light.chance);
     sample.pdf = pick(sample.pdf < FAR, sample.pdf * light.chance, sample.pdf);
     return sample;
+}
+
+/* One of the points and emitting shapes, whose node goes in `*node` unless that is NULL. There must be one:
+ * see Lights.local_count. */
+KILN_STAGE LightSample sample_local_light(const Scene *scene, Vec3 from, Vec2 u, Mask active, Ints *node) {
+    Seeker seeker = seeker_at(from);
+    Choice light = choose_local_light(&scene->lights, &seeker, u.x, active);
+    if (node) *node = light.index;
+    return sample_chosen_light(scene, from, light, u.y, active);
 }
 
 /* The density with which sample_local_light gives the point of the surface at `distance`. */

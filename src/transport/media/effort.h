@@ -13,6 +13,9 @@
 #define VISIT_RATE 1.0f        /* so does the chance of looking at a vertex, from this */
 #define BRANCH_WORTH 0.15f     /* a branch that promises less than this plays roulette */
 #define CONNECTION_WORTH 0.06f /* so does a connection, below this share of the light's irradiance */
+#define SCOUT_RANGE 1.0f       /* mean free paths from a light, at which scouts gather half of its light */
+#define SCOUT_AIM 0.75f        /* the chance that a collision's scout is aimed near the light */
+#define SCOUT_WORTH 0.003f     /* a scout that promises less than this plays roulette */
 #define LEAST_CHANCE 0.002f    /* in those roulettes, however dark the guide says it is */
 #define LEAST_WEIGHT 0.3f      /* roulette raises a path's weight to this */
 

@@ -67,4 +67,11 @@ KILN_FN Span clip_uniform(Span span, int type, Vec3 from, Vec3 heading) {
     return clip_sphere(span, closest_approach(from, heading));
 }
 
+/* For any volume but a grid. `origin` is in transport's space, and `from` is the same point in the volume's.
+ */
+KILN_FN Span clip_analytic(const Volume *volume, Vec3 origin, Vec3 from, Vec3 heading, Floats length) {
+    return volume->is_close ? clip_close_sphere(volume, origin, heading, length)
+                            : clip_uniform(span_to(length), volume->type, from, heading);
+}
+
 #endif

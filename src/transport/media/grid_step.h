@@ -26,10 +26,20 @@ KILN_FN Span clip_grid_axis(const Grid *grid, int axis, Span span, Floats from, 
                                      : clip_axis(span, from, heading, grid->low[axis], grid->high[axis]);
 }
 
-KILN_FN Floats grid_entry(const Grid *grid, int axis, Floats at) {
+KILN_FN Span clip_grid(const Grid *grid, Span span, Vec3 from, Vec3 heading) {
+    span = clip_grid_axis(grid, 0, span, from.x, heading.x);
+    span = clip_grid_axis(grid, 1, span, from.y, heading.y);
+    return clip_grid_axis(grid, 2, span, from.z, heading.z);
+}
+
+KILN_FN Floats entry_along(const Grid *grid, int axis, Floats at) {
     float size = (float)grid->size[axis];
     if (repeats_along(grid, axis)) at -= size * round_down(at / size);
     return clamp(at, 0, size);
+}
+
+KILN_FN Vec3 grid_entry(const Grid *grid, Vec3 at) {
+    return vec3(entry_along(grid, 0, at.x), entry_along(grid, 1, at.y), entry_along(grid, 2, at.z));
 }
 
 /* Whether flights start well within a grid that they can leave only by stepping out of its last cell. */
@@ -45,12 +55,9 @@ KILN_FN void enter_grid(const Grid *grid, int volume, Vec3 from, Vec3 heading, F
     Span span = span_to(length);
     Vec3 at = from;
     if (!start_within(grid, from, active)) {
-        span = clip_grid_axis(grid, 0, span, from.x, heading.x);
-        span = clip_grid_axis(grid, 1, span, from.y, heading.y);
-        span = clip_grid_axis(grid, 2, span, from.z, heading.z);
+        span = clip_grid(grid, span, from, heading);
         active &= span.enter < span.leave;
-        at = along(from, heading, span.enter);
-        at = vec3(grid_entry(grid, 0, at.x), grid_entry(grid, 1, at.y), grid_entry(grid, 2, at.z));
+        at = grid_entry(grid, along(from, heading, span.enter));
     }
     if (is_periodic(grid)) active = and_not(active, on_clear_line(grid, at, heading, active));
     track->grid = pick_int(active, splat_int(volume), track->grid);

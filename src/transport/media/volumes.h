@@ -60,8 +60,7 @@ KILN_FN Ints analytic_guide(const Scene *scene, const Volume *volume, Rgb sigma_
 KILN_LOOP_STAGE void cross_analytic(const Scene *scene, FlightMode mode, const Volume *volume, Vec3 from,
                                     Vec3 heading, Ray *ray, Track *track, Mask active) {
     const Media *media = &scene->media;
-    Span span = volume->is_close ? clip_close_sphere(volume, ray->origin, heading, ray->length)
-                                 : clip_uniform(span_to(ray->length), volume->type, from, heading);
+    Span span = clip_analytic(volume, ray->origin, from, heading, ray->length);
     active &= span.enter < span.leave;
     if (!any(active)) return;
     Rgb sigma_t = splat3(medium_of(media, volume->medium)->sigma_t);
@@ -76,13 +75,16 @@ KILN_LOOP_STAGE void cross_analytic(const Scene *scene, FlightMode mode, const V
     renew_depth(track, ray, collided);
 }
 
+KILN_FN Mask may_meet(const Scene *scene, const Volume *volume, const Regions *regions, Mask active) {
+    if (!is_confined(volume)) return active;
+    return region_depth(scene) ? active & (medium_within(scene, *regions, active) == volume->confined_to)
+                               : mask_if(false);
+}
+
 KILN_FN void meet_volume(const Scene *scene, FlightMode mode, int index, Ray *ray, const Regions *regions,
                          Track *track, Mask active) {
     const Volume *volume = volume_of(&scene->media, index);
-    if (is_confined(volume)) {
-        if (!region_depth(scene)) return;
-        active &= medium_within(scene, *regions, active) == volume->confined_to;
-    }
+    active = may_meet(scene, volume, regions, active);
     Vec3 from = transform_point(&volume->to_local, ray->origin);
     Vec3 heading = transform_vector(&volume->to_local, ray->direction);
     if (is_grid(volume))

@@ -2,7 +2,7 @@
 #ifndef KILN_TRANSPORT_WAVEFRONT_FLIGHTS_H
 #define KILN_TRANSPORT_WAVEFRONT_FLIGHTS_H
 
-#include "transport/geometry/intersect.h"
+#include "transport/find_surface.h"
 #include "transport/media/volumes.h"
 #include "transport/wavefront/tracer.h"
 
@@ -44,21 +44,6 @@ KILN_FN void flights_join(Flights *flights, int k, Ray *ray, Track *track, Regio
 KILN_FN bool flights_go_on(Flights *flights) {
     enum { MOST_ROUNDS = 256 };
     return count_live(flights) >= flights->least_live && flights->rounds < MOST_ROUNDS;
-}
-
-KILN_FN void find_surface(const Scene *scene, Ray *ray, Regions *regions, Floats length, Hit *hit,
-                          Mask active) {
-    ray->length = pick(active, length, ray->length);
-    hit->shape = pick_int(active, splat_int(-1), hit->shape);
-    if (!has_shapes(scene)) return;
-    Ray cut = *ray;
-    Hit found = *hit;
-    intersect(&scene->geometry, &cut, active, &found);
-    ray->length = cut.length, *hit = found;
-    if (!region_depth(scene)) return;
-    Regions kept = *regions;
-    leave_bounded_regions(&scene->geometry, &kept, active & (ray->length >= FAR));
-    *regions = kept;
 }
 
 KILN_FN void draw_depth(const Scene *scene, Track *track, Floats u, Mask active) {

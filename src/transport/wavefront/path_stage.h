@@ -6,23 +6,41 @@
 
 enum { ENDLESS_BOUNCES = 1 << 30 };
 
-KILN_FN void launch_path(const Scene *scene, Walker *walker, Mask active) {
+KILN_FN Mask is_first_flight(const Path *path) { return (path->ray.bounces == 0) & (path->behind == 0.0f); }
+
+/* A collision sends its own scout, so this is for flights from the camera and from surfaces. */
+KILN_FN void ask_for_scout(Tracer *tracer, Path *path, Mask active) {
+    Span span = scouted_span(tracer->scene, &path->ray, &path->regions, active);
+    active &= span.enter < span.leave;
+    Floats u = uniform(&path->ray.random);
+    Mask first = active & is_first_flight(path);
+    if (any(first)) u = pick(first, sobol_pair(path->sobol, splat_int(PAIR_FIRST_FLIGHT)).y, u);
+    Vertex scout = {path->ray, splat_int(NO_COLLISION), (Ints)bits_of_floats(u), path->branch_odds,
+                    path->regions};
+    scout.ray.random = random_fork(&path->ray.random);
+    PUSH(&tracer->vertices, &scout, active);
+}
+
+KILN_FN void relaunch_paths(const Scene *scene, Walker *walker, Mask active) {
     Path *path = &walker->path;
     find_surface(scene, &path->ray, &path->regions, splat(FAR), &path->hit, active);
     launch(scene, COLLIDE, &path->ray, path->hit, &path->regions, &walker->track, active);
 }
 
-KILN_FN void launch_waiting_paths(const Scene *scene, Walker *walker, Mask live) {
+KILN_FN void launch_waiting_paths(Tracer *tracer, Walker *walker, Mask live) {
+    const Scene *scene = tracer->scene;
     Path *path = &walker->path;
     Mask active = live & is_unlaunched(scene, &walker->track);
-    if (!any(active)) return;
+    if (!team_any(active)) return;
     if (has_media(scene)) {
-        Mask first = active & (path->ray.bounces == 0) & (path->behind == 0.0f);
+        Mask first = active & is_first_flight(path);
         Floats u = uniform(&path->ray.random);
         if (any(first)) u = pick(first, sobol_pair(path->sobol, splat_int(PAIR_FIRST_FLIGHT)).x, u);
         draw_depth(scene, &walker->track, u, active);
     }
-    launch_path(scene, walker, active);
+    find_surface(scene, &path->ray, &path->regions, splat(FAR), &path->hit, active);
+    if (has_scouts(scene)) ask_for_scout(tracer, path, active);
+    launch(scene, COLLIDE, &path->ray, path->hit, &path->regions, &walker->track, active);
 }
 
 KILN_FN void send_vertex(Tracer *tracer, Walker *walker, Mask active) {
@@ -76,7 +94,7 @@ KILN_LOOP_STAGE void path_stage(Tracer *tracer) {
         Walker *w = &walkers[k];
         taken[k] = POP(&tracer->walkers, w), arrived[k] = mask_if(false);
         flights_join(&flights, k, &w->path.ray, &w->track, &w->path.regions, taken[k]);
-        launch_waiting_paths(scene, w, taken[k]);
+        launch_waiting_paths(tracer, w, taken[k]);
     }
     do {
         flights_step(scene, COLLIDE, &flights);
@@ -93,7 +111,7 @@ KILN_LOOP_STAGE void path_stage(Tracer *tracer) {
             flights.live[k] |= turned[k];
         }
         FOR_EACH_PACKET (k, &flights)
-            if (any(turned[k])) launch_path(scene, &walkers[k], turned[k]);
+            if (any(turned[k])) relaunch_paths(scene, &walkers[k], turned[k]);
         if (has_volumes(&scene->media) && flights.rounds % ROUNDS_PER_REVIEW == 0)
             FOR_EACH_PACKET (k, &flights)
                 flights.live[k] = review_splits(tracer, &walkers[k], &flights.steps[k], flights.live[k]);

@@ -34,6 +34,18 @@ KILN_FN Mask next_leg(Tracer *tracer, Shadow *shadow, Mask at_surface) {
     return crossed;
 }
 
+/* Returns the scouts that have turned toward their light, ready to be launched again. */
+KILN_FN Mask turn_scouts(Shadow *shadow, Mask arrived) {
+    Ray *ray = &shadow->ray;
+    ray->origin = pick3(arrived, along(ray->origin, ray->direction, ray->length), ray->origin);
+    ray->direction = pick3(arrived, shadow->onward, ray->direction);
+    ray->length = pick(arrived, shadow->onward_length, ray->length);
+    shadow->remaining = pick(arrived, shadow->onward_length, shadow->remaining);
+    shadow->onward_length = pick(arrived, splat(-1), shadow->onward_length);
+    shadow->track.node = pick_int(arrived, splat_int(UNLAUNCHED), shadow->track.node);
+    return survive(ray, largest(ray->weight) / shadow->faint, arrived);
+}
+
 KILN_LOOP_STAGE void shadow_stage(Tracer *tracer) {
     const Scene *scene = tracer->scene;
     Shadow shadows[PACKETS];
@@ -62,6 +74,11 @@ KILN_LOOP_STAGE void shadow_stage(Tracer *tracer) {
         if (has_bare_boundaries(scene)) {
             flights.live[k] |= next_leg(tracer, s, through[k] & (s->hit.shape >= 0));
             through[k] &= s->hit.shape < 0;
+        }
+        if (has_scouts(scene)) {
+            Mask turning = through[k] & (s->onward_length >= 0.0f);
+            flights.live[k] |= turn_scouts(s, turning);
+            through[k] = and_not(through[k], turning);
         }
         film_count_steps(&tracer->film, s->ray.tag, flights.step_counts[k], taken[k]);
         film_add(&tracer->film, s->ray.tag, s->ray.bounces, s->ray.weight, through[k]);

@@ -29,8 +29,9 @@ KILN_FN void open_queues(Tracer *tracer) {
     tracer->arrivals = empty_queue(w->arrivals, 0, path_words);
     tracer->vertices = empty_queue(w->vertices, 0, WORD_OF(Vertex, regions) + regions);
     tracer->branches = empty_queue(w->branches, 0, WORD_OF(Branch, regions) + regions);
-    tracer->shadows = empty_queue(w->shadows, first,
-                                  has_legs ? WORD_OF(Shadow, regions) + regions : WORD_OF(Shadow, remaining));
+    int shadow_words = has_scouts(scene) ? WORD_OF(Shadow, remaining) : WORD_OF(Shadow, onward);
+    tracer->shadows =
+        empty_queue(w->shadows, first, has_legs ? WORD_OF(Shadow, regions) + regions : shadow_words);
 }
 
 /* Runs one stage, and returns false if no work is left. A stage with a full load goes before those that feed

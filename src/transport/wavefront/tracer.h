@@ -3,6 +3,7 @@
 #define KILN_TRANSPORT_WAVEFRONT_TRACER_H
 
 #include "transport/branch.h"
+#include "transport/scout.h"
 #include "transport/wavefront/film.h"
 #include "transport/wavefront/queue.h"
 
@@ -17,7 +18,9 @@ typedef struct {
     Track track;
     Floats faint; /* below this weight it plays roulette */
     Ray ray;
-    Floats remaining; /* from ray.origin to the light */
+    Vec3 onward;          /* where a scout turns toward the light, at the end of this ray */
+    Floats onward_length; /* -1 if it ends at the light */
+    Floats remaining;     /* from ray.origin to the end */
     Hit hit;
     Regions regions;
 } Shadow;
@@ -63,15 +66,22 @@ KILN_FN void send_path(Tracer *tracer, const Path *path, Mask chosen) {
     PUSH(&tracer->walkers, &walker, chosen);
 }
 
-/* `ray` ends at the light, and its weight is what the pixel gets if nothing is in the way. */
-KILN_FN void send_shadow(Tracer *tracer, const Ray *ray, const Regions *regions, Floats faint, Mask chosen) {
+/* The ray's weight is what the pixel gets if nothing is in the way. */
+KILN_FN Shadow new_shadow(const Ray *ray, const Regions *regions, Floats faint) {
     Shadow shadow;
     shadow.track = unlaunched_track();
     shadow.faint = minimum(faint, 0.1f * largest(ray->weight));
     shadow.ray = *ray;
+    shadow.onward = ray->direction, shadow.onward_length = splat(-1);
     shadow.remaining = ray->length;
     memset(&shadow.hit, 0, sizeof shadow.hit);
     shadow.regions = *regions;
+    return shadow;
+}
+
+/* `ray` ends at the light. */
+KILN_FN void send_shadow(Tracer *tracer, const Ray *ray, const Regions *regions, Floats faint, Mask chosen) {
+    Shadow shadow = new_shadow(ray, regions, faint);
     PUSH(&tracer->shadows, &shadow, chosen & (largest(ray->weight) != 0.0f));
 }
 

@@ -44,18 +44,42 @@ KILN_FN void send_branches(Tracer *tracer, Vertex *vertex, Floats rate, Mask act
     }
 }
 
+KILN_FN void connect_scouts(Tracer *tracer, Vertex *vertex, Mask active) {
+    Vertex scout = *vertex;
+    scout.ray.random = random_fork(&vertex->ray.random);
+    LightSample light;
+    active = place_scout(tracer->scene, &scout, &light, active);
+    Shadow shadow = new_shadow(&scout.ray, &scout.regions, splat(FAR));
+    shadow.onward = light.direction, shadow.onward_length = light.distance;
+    PUSH(&tracer->shadows, &shadow, active & (largest(scout.ray.weight) != 0.0f));
+}
+
+KILN_FN void connect_locally(Tracer *tracer, Vertex *vertex, const Phase *phase, Mask active) {
+    const Scene *scene = tracer->scene;
+    Ints node;
+    LightSample light =
+        sample_local_light(scene, vertex->ray.origin, uniform2(&vertex->ray.random), active, &node);
+    Ray ray = ray_to_light(scene, vertex, phase, &light, false);
+    if (has_scouts(scene)) {
+        LightBall ball = light_ball(&scene->lights, node, active);
+        ray.weight = scale(
+            ray.weight, 1.0f - scouted_share(scene, ball, ray.origin, vertex->medium, vertex->guide, active));
+    }
+    send_shadow(tracer, &ray, &vertex->regions, splat(FAR), active & (largest(light.weight) > 0.0f));
+}
+
 KILN_LOOP_STAGE void vertex_stage(Tracer *tracer) {
     const Scene *scene = tracer->scene;
     Vertex vertex;
     Mask active = POP(&tracer->vertices, &vertex);
-    Phase phase = scatterer_of(&scene->media, vertex.medium, active).phase;
     film_count_steps(&tracer->film, vertex.ray.tag, splat_int(1), active);
-    if (has_local_lights(scene)) {
-        LightSample light =
-            sample_local_light(scene, vertex.ray.origin, uniform2(&vertex.ray.random), active);
-        Ray ray = ray_to_light(scene, &vertex, &phase, &light, false);
-        send_shadow(tracer, &ray, &vertex.regions, splat(FAR), active & (largest(light.weight) > 0.0f));
+    if (has_scouts(scene)) {
+        connect_scouts(tracer, &vertex, active);
+        active &= vertex.medium != NO_COLLISION;
+        if (!team_any(active)) return;
     }
+    Phase phase = scatterer_of(&scene->media, vertex.medium, active).phase;
+    if (has_local_lights(scene)) connect_locally(tracer, &vertex, &phase, active);
     if (scene->lights.distant_count) {
         Floats visited = visit_chance(scene, vertex.guide, vertex.ray.bounces);
         LightSample light = sample_distant_light(&scene->lights, uniform2(&vertex.ray.random), active);

@@ -11,7 +11,7 @@ static Draw draw_of(LightSample sample) {
 static Draw draw_local(const void *subject, Vec3 u, Random *random) {
     const Scene *scene = subject;
     (void)random;
-    LightSample sample = sample_local_light(scene, grey(0), vec2(u.x, u.y), true);
+    LightSample sample = sample_local_light(scene, grey(0), vec2(u.x, u.y), true, NULL);
     Ray ray = {.direction = sample.direction, .length = sample.distance};
     if (occluded(&scene->geometry, &ray, true)) sample.weight = grey(0);
     return draw_of(sample);
@@ -92,7 +92,7 @@ START_TEST(many_shapes) {
 
 static Draw draw_distant(const void *subject, Vec3 u, Random *random) {
     (void)random;
-    return draw_of(sample_distant_light(subject, vec2(u.x, u.y), true));
+    return draw_of(sample_distant_light(subject, vec2(u.x, u.y), true, NULL));
 }
 
 /* A path's share is 1 / (1 + (odds pdf)^2), which gives the pdf away. */

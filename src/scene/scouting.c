@@ -1,0 +1,49 @@
+#include "scene/scouting.h"
+
+#include "scene/camera.h"
+#include "scene/geometry/bounds.h"
+
+static double scattering_of(const MediumSpec *medium) {
+    return fmax(medium->sigma_t.x * medium->albedo.x,
+                fmax(medium->sigma_t.y * medium->albedo.y, medium->sigma_t.z * medium->albedo.z));
+}
+
+static bool scatters(const Description *description, int medium) {
+    return medium != NO_MEDIUM && scattering_of(&description->media[medium]) > 0;
+}
+
+static Bounds bounds_of_media(const Description *description, const Scene *scene) {
+    const Bounds everywhere = {{-FAR, -FAR, -FAR}, {FAR, FAR, FAR}};
+    Bounds bounds = scatters(description, description->camera.medium) ? everywhere : no_bounds();
+    if (scene->media.node_count) {
+        bounds_add(&bounds, bounds_of_point(scene->media.nodes->low));
+        bounds_add(&bounds, bounds_of_point(scene->media.nodes->high));
+    }
+    for (size_t i = 0; i < description->shape_count; i++) {
+        const ShapeSpec *shape = &description->shapes[i];
+        if (shape->has_sides && scatters(description, shape->exterior)) return everywhere;
+        if (scatters(description, shape->interior)) bounds_add(&bounds, scene->geometry.shapes[i].bounds);
+    }
+    return bounds;
+}
+
+/* Collisions near a lamp add a relative variance of about sigma_s d^2 / radius, where it is seen from d away.
+ */
+bool needs_scouts(const Description *description, const BuiltScene *built) {
+    const double most_variance = 20;
+    const Lights *lights = &built->scene->lights;
+    double sigma_s = 0;
+    for (size_t i = 0; i < description->medium_count; i++)
+        sigma_s = fmax(sigma_s, scattering_of(&description->media[i]));
+    if (sigma_s == 0) return false;
+    Bounds media = bounds_of_media(description, built->scene);
+    Triple eye = triple_sub(view_axis(&description->camera).from, built->tables.origin);
+    for (int32_t i = 0; i < lights->local_count; i++) {
+        const LightNode *light = &lights->nodes[lights->local_count + i];
+        double reach = fmin(1 / sigma_s, triple_length(triple_sub(widen_float3(light->centre), eye)));
+        if (bounds_overlap(bounds_of_point(light->centre), media) &&
+            sigma_s * reach * reach >= most_variance * sqrt((double)light->squared_radius))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,152 @@
+/* Near a small light in a medium, what a collision gathers grows as 1 / r^2, and its variance has no bound.
+ * So collisions leave the light near it to scouts, which choose where they scatter: at a point of their
+ * flight that is drawn evenly in the angle seen from the light (Kulla and Fajardo, 2012). See docs/method.md.
+ */
+#ifndef KILN_TRANSPORT_SCOUT_H
+#define KILN_TRANSPORT_SCOUT_H
+
+#include "transport/find_surface.h"
+#include "transport/media/census.h"
+#include "transport/volume_event.h"
+
+/* The scouts' part of the light that one medium scatters at `at`. It is the same for a collision and a scout.
+ */
+KILN_FN Floats scouted_share(const Scene *scene, LightBall light, Vec3 at, Ints medium, Ints guide,
+                             Mask active) {
+    Floats majorant = word_majorant(guide),
+           sigma_t = largest(GATHER_FIELD3(scene->media.table, sigma_t, medium, active));
+    Floats per_area = square(pick(majorant > 0.0f, majorant, splat(1)) * sigma_t * (1 / SCOUT_RANGE));
+    Floats squared_distance = dot(sub(at, light.centre), sub(at, light.centre));
+    return positive_part(1.0f - per_area * light.squared_radius) / (1.0f + per_area * squared_distance);
+}
+
+/* The part of a flight that may lie in a medium. */
+KILN_FN Span scouted_span(const Scene *scene, const Ray *ray, const Regions *regions, Mask active) {
+    const VolumeNode *root = scene->media.nodes;
+    Span whole = span_to(ray->length), span = span_to(splat(0));
+    if (has_volumes(&scene->media))
+        span = clip_box(whole, ray->origin, ray->direction, root->low, root->high);
+    Mask within = region_depth(scene) ? medium_within(scene, *regions, active) >= 0 : mask_if(false);
+    span.enter = pick(within, whole.enter, span.enter), span.leave = pick(within, whole.leave, span.leave);
+    return span;
+}
+
+KILN_FN Seeker stretch_of(const Ray *ray, Span span) {
+    Seeker stretch = {along(ray->origin, ray->direction, span.enter), ray->direction, span.leave - span.enter,
+                      true};
+    return stretch;
+}
+
+/* Turns a collision into a flight for its scout. A flight that passes a light at a distance d brings 1 / d,
+ * so most are aimed: s = sin(angle / 2) from the light has the density 2 (1 - s). The rest follow the phase
+ * function. */
+KILN_FN void aim_scout(const Scene *scene, Vertex *scout, LightBall light, Mask active) {
+    Ray *ray = &scout->ray;
+    Phase phase = scatterer_of(&scene->media, scout->medium, active).phase;
+    Vec3 toward = normalise(sub(light.centre, ray->origin));
+    Vec2 u = uniform2(&ray->random);
+    Mask aimed = uniform(&ray->random) < SCOUT_AIM;
+    Floats drawn = pick(aimed, 2.0f * square(1.0f - square_root(1.0f - u.x)), phase_sample(&phase, u.x));
+    Vec3 direction = turn(pick3(aimed, toward, ray->direction), drawn, u.y);
+
+    Floats s = square_root(0.5f * versine_between(direction, toward)) + 1e-9f;
+    Floats versine = versine_between(direction, ray->direction), p = phase_value(&phase, versine);
+    Floats pdf = SCOUT_AIM * positive_part(1.0f - s) / (4 * PI * s) + (1 - SCOUT_AIM) * p;
+    Floats odds = odds_after_turn(scene, ray, scout->guide,
+                                  rival_branches(scene, scout->branch_odds, versine), 1.0f / p);
+    scout->branch_odds = pick(active, odds, scout->branch_odds);
+    scout->guide = pick_int(active, (Ints)bits_of_floats(uniform(&ray->random)), scout->guide);
+    ray->weight = pick3(active, scale(ray->weight, p / pdf), ray->weight);
+    ray->direction = pick3(active, direction, ray->direction);
+    Hit hit = hit_on(-1, splat_int(0));
+    find_surface(scene, ray, &scout->regions, splat(FAR), &hit, active);
+}
+
+typedef struct {
+    Floats distance, per_pdf;
+} Equiangular;
+
+/* A distance along the stretch, with a density in proportion to 1 / (r^2 + the light's radius^2). The angles
+ * are counted from the stretch's start, so that nothing cancels when the light is nearly in line with it. */
+KILN_FN Equiangular sample_equiangular(const Seeker *stretch, LightBall light, Floats u) {
+    Vec3 offset = sub(light.centre, stretch->from);
+    Floats nearest = dot(offset, stretch->direction);
+    Vec3 aside = along(offset, stretch->direction, -nearest);
+    Floats squared_gap = dot(aside, aside) + light.squared_radius + 1e-10f * square(nearest) + 1e-30f;
+    Floats gap = square_root(squared_gap), squared_start = squared_gap + square(nearest);
+    Floats angle = arc_tangent(gap, squared_start / stretch->length - nearest), sine, cosine;
+    sine_cosine(u * angle * (0.5f / PI), &sine, &cosine);
+    Floats distance = squared_start * sine / maximum(gap * cosine + nearest * sine, 1e-7f * gap);
+    distance = minimum(distance, stretch->length);
+    Equiangular sample = {distance, (squared_gap + square(distance - nearest)) * (angle / gap)};
+    return sample;
+}
+
+/* The scouts' part of sigma_s p at the end of the vertex's ray, toward the light. */
+KILN_FN Rgb scouted_scattering(const Scene *scene, const Vertex *scout, LightBall ball,
+                               const LightSample *light, Mask active) {
+    const Ray *ray = &scout->ray;
+    Vec3 at = along(ray->origin, ray->direction, ray->length);
+    Rgb sum = grey(splat(0));
+    Census census = {ray, &scout->regions, splat_int(UNLAUNCHED)};
+    for (Presence here; next_presence(scene, &census, active, &here);) {
+        Mask filled = active & (here.density > 0.0f);
+        if (!any(filled)) continue;
+        Scatterer scatterer = scatterer_of(&scene->media, here.medium, filled);
+        Floats factor = here.density * scouted_share(scene, ball, at, here.medium, here.guide, filled) *
+                        connection_factor(scene, &scatterer.phase, ray->direction, scout->branch_odds,
+                                          light->direction, light->pdf, false);
+        Rgb sigma_s = mul(GATHER_FIELD3(scene->media.table, sigma_t, here.medium, filled), scatterer.albedo);
+        sum = pick3(filled, along(sum, sigma_s, factor), sum);
+    }
+    return sum;
+}
+
+/* Gives each vertex's scout its light, and the stretch of its flight that may lie in a medium. */
+KILN_FN Choice launch_scout(const Scene *scene, Vertex *scout, Span *span, Mask active) {
+    const Lights *lights = &scene->lights;
+    Ray *ray = &scout->ray;
+    Mask collided = active & (scout->medium != NO_COLLISION);
+    Floats u = uniform(&ray->random);
+    Seeker point = seeker_at(ray->origin);
+    Choice near = choose_local_light(lights, &point, u, collided);
+    if (any(collided)) aim_scout(scene, scout, light_ball(lights, near.index, collided), collided);
+    *span = scouted_span(scene, ray, &scout->regions, active);
+    Seeker stretch = stretch_of(ray, *span);
+    Choice beside = choose_local_light(lights, &stretch, u, and_not(active, collided));
+    Choice choice = {pick_int(collided, near.index, beside.index), pick(collided, near.chance, beside.chance),
+                     u};
+    return choice;
+}
+
+/* Ends each vertex's scout at its point, with the weight that the pixel gets if nothing is in the way to
+ * there, or from there to `light`. Returns the scouts that are worth tracing. */
+KILN_STAGE Mask place_scout(const Scene *scene, Vertex *scout, LightSample *light, Mask active) {
+    const Lights *lights = &scene->lights;
+    Ray *ray = &scout->ray;
+    active &= ray->bounces < scene->max_bounces;
+    Span span;
+    Choice chosen = launch_scout(scene, scout, &span, active);
+    active &= span.enter < span.leave;
+    Seeker stretch = stretch_of(ray, span);
+    LightBall ball = light_ball(lights, chosen.index, active);
+    Equiangular place = sample_equiangular(&stretch, ball, floats_of_bits((Bits)scout->guide));
+    ray->length = span.enter + place.distance;
+    ray->bounces += 1;
+
+    /* Against a path that meets the light, the connection counts as a collision's would. */
+    Vec3 at = along(ray->origin, ray->direction, ray->length);
+    Vec2 u = uniform2(&ray->random);
+    Choice from_there = {chosen.index, local_light_chance(lights, chosen.index, at, active), u.x};
+    *light = sample_chosen_light(scene, at, from_there, u.y, active);
+    active &= largest(light->weight) > 0.0f;
+    Rgb gathered = scale(scouted_scattering(scene, scout, ball, light, active), place.per_pdf);
+    ray->weight = mul(ray->weight, gathered);
+
+    /* What it promises, as a share of the light's irradiance at the start of the flight. */
+    Floats promise = largest(ray->weight) * squared_reach(ball, ray->origin) / squared_reach(ball, at);
+    ray->weight = scale(mul(ray->weight, light->weight), from_there.chance / chosen.chance);
+    return survive(ray, promise * (1 / SCOUT_WORTH), active & (promise > 0.0f));
+}
+
+#endif
