@@ -12,10 +12,10 @@ struct Device {
     bool unplanned; /* cancelled during the trial */
 };
 
-/* Where few samples collide, those that do are split, until about half as many paths go on as there were
- * samples. The trial may have missed one collision. */
+/* Where few samples scatter, those that collide hold nearly all the noise. They are split until about half as
+ * many paths go on as there were samples. The trial may have missed one. */
 static int32_t first_splits(const Trial *trial, const BlockTrial *block) {
-    return (int32_t)fmax(0, log2(0.501 / (block->collided + 1.0 / trial->samples)));
+    return (int32_t)fmax(0, log2(0.501 / (block->scattered + 1.0 / trial->samples)));
 }
 
 static BlockPlan *plan_blocks(const Trial *trial, int64_t spp, Arena *arena) {

@@ -21,9 +21,10 @@ static BlockTrial smoothed(const Trial *trial, int x, int y, double image_mean) 
             scale += weight * squared_scale(block->mean, least);
         }
     }
-    double own_scale = squared_scale(trial->blocks[y * trial->across + x].mean, least);
+    const BlockTrial *own = &trial->blocks[y * trial->across + x];
+    double borrowed = scale > 0 ? sum.variance * squared_scale(own->mean, least) / scale : 0;
     return (BlockTrial){.mean = sum.mean / weights,
-                        .variance = scale > 0 ? sum.variance * own_scale / scale : 0,
+                        .variance = fmax(borrowed, own->variance / 3),
                         .steps = sum.steps / weights};
 }
 

@@ -15,7 +15,7 @@ static void summarise_tile(Tile tile, WorkResult *const *passes, int spp, Trial 
             &trial->blocks[(tile.y + pixel / tile.width) * trial->across + tile.x + pixel % tile.width];
         for (int pass = 0; pass < TRIAL_PASSES; pass++) {
             block->mean += passes[pass]->pixels[pixel][0] / TRIAL_PASSES;
-            block->collided += passes[pass]->pixels[pixel][1] / TRIAL_PASSES;
+            block->scattered += passes[pass]->pixels[pixel][1] / TRIAL_PASSES;
             block->steps += passes[pass]->pixels[pixel][2] / TRIAL_PASSES;
         }
         for (int pass = 0; pass < TRIAL_PASSES; pass++)

@@ -7,7 +7,7 @@
 /* For one sample of a block, summed over the channels. */
 typedef struct {
     double mean, variance, steps;
-    double collided; /* the chance that it meets a medium before anything else */
+    double scattered; /* the chance that it meets a medium first, or bounces off two surfaces */
 } BlockTrial;
 
 typedef struct {

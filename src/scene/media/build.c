@@ -11,6 +11,8 @@ typedef struct {
     Volume *volumes;
     VolumeNode *leaves;
     size_t count;
+    DimnessMap maps[GUIDE_MAP_MASK];
+    int32_t map_count;
 } VolumeList;
 
 static Medium narrow_medium(const MediumSpec *medium) {
@@ -36,31 +38,31 @@ static Medium *build_table(const Description *description, Tables *tables, Media
     return table;
 }
 
-/* The same volume, in transport's space. */
-static Affine place_volume(const VolumeList *list, int type, Affine to_world) {
-    Affine placement = tables_place(list->grids.tables, to_world);
-    int mirrored;
-    return type == DENSITY_SLAB || type == DENSITY_BOX ? box_from_near_side(placement, &mirrored) : placement;
+/* Returns the map's number, or 0 for none. */
+static int32_t add_map(VolumeList *list, const Dimness *dimness, Affine to_world) {
+    if (!dimness->values || list->map_count == GUIDE_MAP_MASK) return 0;
+    list->maps[list->map_count] = place_dimness(dimness, tables_place(list->grids.tables, to_world));
+    return ++list->map_count;
 }
 
 /* The more volumes there are, the coarser are their lattices. */
-static bool add_analytic_dimness(VolumeList *list, const VolumeSpec *spec, Volume *volume, KilnError *error) {
+static int32_t add_analytic_map(VolumeList *list, const VolumeSpec *spec) {
     const double all_nodes = 1 << 18, least_nodes = 8;
     const GridMaker *maker = &list->grids;
     double nodes = fmin(MOST_NODES, cbrt(all_nodes / (double)maker->description->volume_count));
-    if (!maker->lights.count || nodes < least_nodes) return true;
+    if (!maker->lights.count || nodes < least_nodes) return 0;
     Arena scratch = {0};
-    Sketch sketch = sketch_analytic(spec, (int32_t)nodes, &scratch);
-    const DimnessMap *map =
-        make_dimness(&sketch, place_volume(list, volume->type, spec->to_world),
-                     &maker->description->media[spec->medium], &maker->lights, maker->tables, error);
+    Dimness dimness = make_dimness(sketch_analytic(spec, (int32_t)nodes, &scratch), spec->to_world,
+                                   &maker->description->media[spec->medium], &maker->lights, maker->tables);
     arena_free(&scratch);
-    if (map) volume->dimness = *map;
-    return map != NULL;
+    return add_map(list, &dimness, spec->to_world);
 }
 
 static void add_volume(VolumeList *list, Volume volume, Affine to_world) {
-    Affine placement = place_volume(list, volume.type, to_world);
+    Affine placement = tables_place(list->grids.tables, to_world);
+    int mirrored;
+    if (volume.type == DENSITY_SLAB || volume.type == DENSITY_BOX)
+        placement = box_from_near_side(placement, &mirrored);
     volume.is_close =
         volume.type == DENSITY_SPHERE && sphere_remoteness(list->grids.tables, placement) < CLOSE_REMOTENESS;
     if (volume.is_close) volume.power = (float)sphere_power(placement);
@@ -73,14 +75,9 @@ static void add_volume(VolumeList *list, Volume volume, Affine to_world) {
 }
 
 static void add_balls(VolumeList *list, const VolumeSpec *spec, Volume volume) {
-    const DimnessMap whole = volume.dimness;
+
     for (size_t i = 0; i < spec->ball_count; i++) {
         double radius = spec->balls[i].radius;
-        for (int axis = 0; axis < 3; axis++) {
-            volume.dimness.scale[axis] = (float)(whole.scale[axis] * radius);
-            volume.dimness.offset[axis] =
-                (float)(whole.offset[axis] + whole.scale[axis] * spec->balls[i].center.at[axis]);
-        }
         Affine ball = affine_then(affine_scaling(triple(radius, radius, radius)),
                                   affine_translation(spec->balls[i].center));
         add_volume(list, volume, affine_then(ball, spec->to_world));
@@ -91,8 +88,10 @@ static bool add_grids(VolumeList *list, const VolumeSpec *spec, Triple sigma_t, 
                       KilnError *error) {
     const PreparedGrid *prepared = prepare_grid(&list->grids, spec, sigma_t, error);
     for (size_t i = 0; prepared && i < prepared->part_count; i++) {
-        volume.grid = *prepared->parts[i].grid, volume.dimness = prepared->parts[i].dimness;
-        add_volume(list, volume, affine_then(prepared->parts[i].to_volume, spec->to_world));
+        Affine to_world = affine_then(prepared->parts[i].to_volume, spec->to_world);
+        volume.grid = *prepared->parts[i].grid;
+        volume.dimness_map = add_map(list, &prepared->parts[i].dimness, to_world);
+        add_volume(list, volume, to_world);
     }
     return prepared != NULL;
 }
@@ -130,7 +129,7 @@ static bool add_spec(VolumeList *list, const Description *description, const Vol
         table[spec->medium].sigma_t = (Float3){0, 0, 0};
     }
     if (volume.type == DENSITY_GRID) return add_grids(list, spec, medium->sigma_t, volume, error);
-    if (!add_analytic_dimness(list, spec, &volume, error)) return false;
+    volume.dimness_map = add_analytic_map(list, spec);
     if (volume.type == DENSITY_BALL)
         add_balls(list, spec, volume);
     else
@@ -139,7 +138,7 @@ static bool add_spec(VolumeList *list, const Description *description, const Vol
 }
 
 void link_volume(Tables *tables, Volume *copy) {
-    if (copy->dimness.values) tables_link(tables, &copy->dimness.values, copy->dimness.values);
+
     if (copy->type != DENSITY_GRID) return;
     tables_link(tables, &copy->grid.bricks, copy->grid.bricks);
     tables_link(tables, &copy->grid.cells, copy->grid.cells);
@@ -158,6 +157,16 @@ static bool store_volumes(VolumeList *list, Tables *tables, Media *media, KilnEr
     }
     if (list->count) build_volume_tree(list->leaves, list->count, nodes);
     return true;
+}
+
+static bool store_maps(const VolumeList *list, Tables *tables, Media *media, KilnError *error) {
+    DimnessMap *maps = tables_add(tables, &media->dimness_maps, list->map_count, sizeof *maps, error);
+    for (int32_t i = 0; maps && i < list->map_count; i++) {
+        maps[i] = list->maps[i];
+        tables_link(tables, &maps[i].values, maps[i].values);
+    }
+    media->dimness_map_count = list->map_count;
+    return maps != NULL;
 }
 
 /* The sharper forward lobe that has any weight, or 0. */
@@ -195,7 +204,7 @@ bool build_media(const Description *description, BuildOptions options, Tables *t
     bool built = table != NULL;
     for (size_t i = 0; built && i < description->volume_count; i++)
         built = add_spec(&list, description, &description->volumes[i], table, media, error);
-    built = built && store_volumes(&list, tables, media, error);
+    built = built && store_volumes(&list, tables, media, error) && store_maps(&list, tables, media, error);
     if (built) media->guide_g = choose_guide(media, &list.grids.scratch);
     arena_free(&list.grids.scratch);
     return built;

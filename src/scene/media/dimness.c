@@ -193,23 +193,26 @@ static int32_t *solve(const Lattice *lattice, const ShadeDirections *lights, Are
     return values;
 }
 
-const DimnessMap *make_dimness(const Sketch *sketch, Affine to_world, const MediumSpec *medium,
-                               const ShadeDirections *lights, Tables *tables, KilnError *error) {
-    DimnessMap *map = arena_take(&tables->arena, 1, sizeof *map);
-    for (int axis = 0; axis < 3; axis++) {
-        map->size[axis] = sketch->size[axis];
-        map->scale[axis] = (float)sketch->scale.at[axis], map->offset[axis] = (float)sketch->offset.at[axis];
-    }
+Dimness make_dimness(Sketch sketch, Affine to_world, const MediumSpec *medium, const ShadeDirections *lights,
+                     Tables *tables) {
     Arena scratch = {0};
-    Lattice lattice = lay_lattice(sketch, to_world, medium, &scratch);
+    Lattice lattice = lay_lattice(&sketch, to_world, medium, &scratch);
     const int32_t *values = is_thick(&lattice) ? solve(&lattice, lights, &scratch) : NULL;
-    if (values && is_uneven(values, lattice.count)) {
-        int32_t *kept = tables_add(tables, &map->values, lattice.count, sizeof *kept, error);
-        if (kept)
-            memcpy(kept, values, lattice.count * sizeof *kept);
-        else
-            map = NULL;
-    }
+    Dimness dimness = {sketch, NULL};
+    dimness.sketch.density = NULL;
+    if (values && is_uneven(values, lattice.count))
+        dimness.values = memcpy(arena_take(&tables->arena, lattice.count, sizeof *values), values,
+                                lattice.count * sizeof *values);
     arena_free(&scratch);
+    return dimness;
+}
+
+DimnessMap place_dimness(const Dimness *dimness, Affine placement) {
+    const Sketch *sketch = &dimness->sketch;
+    Affine to_nodes = affine_then(affine_scaling(sketch->scale), affine_translation(sketch->offset));
+    DimnessMap map = {narrow_affine(affine_then(affine_inverse(placement), to_nodes)),
+                      .values = dimness->values};
+    for (int axis = 0; axis < 3; axis++)
+        map.size[axis] = sketch->size[axis], map.periodic[axis] = sketch->periodic[axis];
     return map;
 }

@@ -4,9 +4,16 @@
 
 #include "scene/media/sketch.h"
 
-/* `to_world` places the volume's space, and the map reads positions in that space. It has no values where it
- * would be too even to matter. NULL after a failure. */
-const DimnessMap *make_dimness(const Sketch *sketch, Affine to_world, const MediumSpec *medium,
-                               const ShadeDirections *lights, Tables *tables, KilnError *error);
+typedef struct {
+    Sketch sketch;         /* without its densities */
+    const int32_t *values; /* in the tables; NULL where they would be too even to matter */
+} Dimness;
+
+/* `to_world` places the sketched volume. */
+Dimness make_dimness(Sketch sketch, Affine to_world, const MediumSpec *medium, const ShadeDirections *lights,
+                     Tables *tables);
+
+/* `placement` takes the volume to transport's space. The caller must link the map's values. */
+DimnessMap place_dimness(const Dimness *dimness, Affine placement);
 
 #endif

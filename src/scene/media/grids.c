@@ -2,7 +2,6 @@
 
 #include "scene/lights/build.h"
 #include "scene/media/cumulus.h"
-#include "scene/media/dimness.h"
 
 #include <string.h>
 
@@ -41,20 +40,16 @@ static bool is_last_use(const Description *description, const VolumeSpec *volume
     return true;
 }
 
-static bool fill_cells(const GridMaker *maker, const PreparedGrid *prepared, const Bricks *bricks,
-                       GridPart *part, Arena *scratch, KilnError *error) {
+static void fill_cells(const GridMaker *maker, const PreparedGrid *prepared, const Bricks *bricks,
+                       GridPart *part, Arena *scratch) {
     if (prepared->guided && maker->lights.count > 0) {
         add_shade(bricks, (float)triple_min(prepared->sigma_t), &maker->lights);
-        Sketch sketch = sketch_grid(bricks, scratch);
         const MediumSpec *medium = &maker->description->media[prepared->volume.medium];
-        const DimnessMap *map =
-            make_dimness(&sketch, bricks->to_world, medium, &maker->lights, maker->tables, error);
-        if (!map) return false;
-        part->dimness = *map;
+        part->dimness = make_dimness(sketch_grid(bricks, scratch), bricks->to_world, medium, &maker->lights,
+                                     maker->tables);
     }
     add_majorants(bricks, (float)triple_max(prepared->sigma_t));
     add_empty_reach(bricks);
-    return true;
 }
 
 /* The cells take no memory until they are written, so spent voxels are given back before that. */
@@ -82,7 +77,7 @@ static bool make_parts(GridMaker *maker, PreparedGrid *prepared, bool spend_voxe
     }
     if (spend_voxels) voxels_discard(volume.voxels);
     for (size_t i = 0; i < pieces.count; i++)
-        if (!fill_cells(maker, prepared, &bricks[i], &prepared->parts[i], scratch, error)) return false;
+        fill_cells(maker, prepared, &bricks[i], &prepared->parts[i], scratch);
     return true;
 }
 

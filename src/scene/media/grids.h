@@ -3,12 +3,12 @@
 #define KILN_SCENE_MEDIA_GRIDS_H
 
 #include "scene/build.h"
-#include "scene/media/bricks.h"
+#include "scene/media/dimness.h"
 
 typedef struct {
     const Grid *grid; /* in the tables */
     Affine to_volume; /* from the grid's local space to the space that the volume's `to_world` places */
-    DimnessMap dimness;
+    Dimness dimness;
 } GridPart;
 
 typedef struct {

@@ -1,18 +1,28 @@
-/* Reads a volume's dimness. */
+/* Reads the dimness at a collision. */
 #ifndef KILN_TRANSPORT_MEDIA_DIMNESS_H
 #define KILN_TRANSPORT_MEDIA_DIMNESS_H
 
-#include "transport/media/types.h"
+#include "transport/media/track.h"
 
 KILN_FN Ints node_along(const DimnessMap *map, int axis, Floats at) {
-    return to_ints(clamp(at * map->scale[axis] + map->offset[axis], 0, (float)(map->size[axis] - 1)));
+    float size = (float)map->size[axis];
+    if (map->periodic[axis]) at -= size * round_down(at / size);
+    return to_ints(clamp(at, 0, size - 1));
 }
 
-/* At a point of the volume's local space. 0 if it has none, and in idle lanes. */
-KILN_FN Ints dimness_at(const DimnessMap *map, Vec3 at, Mask active) {
-    if (!map->values) return splat_int(0);
-    Ints row = node_along(map, 2, at.z) * map->size[1] + node_along(map, 1, at.y);
-    return gather_int(map->values, row * map->size[0] + node_along(map, 0, at.x), active);
+/* 0 where the volume has no map, and in idle lanes. */
+KILN_FN Ints dimness_at(const Media *media, Ints guide, Vec3 position, Mask active) {
+    Ints numbers = guide & GUIDE_MAP_MASK, dimness = splat_int(0);
+    for (Mask rest = active & (numbers != 0); any(rest);) {
+        int32_t number = first_value(numbers, rest);
+        const DimnessMap *map = &media->dimness_maps[number - 1];
+        Mask same = rest & (numbers == number);
+        Vec3 at = transform_point(&map->to_nodes, position);
+        Ints row = node_along(map, 2, at.z) * map->size[1] + node_along(map, 1, at.y);
+        dimness |= gather_int(map->values, row * map->size[0] + node_along(map, 0, at.x), same);
+        rest = and_not(rest, same);
+    }
+    return dimness;
 }
 
 #endif

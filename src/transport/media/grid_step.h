@@ -157,7 +157,8 @@ KILN_FN void step_collide(const Media *media, FlightMode mode, Step *step, Ray *
     Floats share = minimum(density / step->majorant, splat(1));
     Mask collided = tentative_collision(media, mode, sigma_t, share, ray, step->tentative);
     renew_depth(track, ray, step->tentative);
-    record_collision(track, splat_int(step->volume->medium), step->data.word, collided);
+    record_collision(track, splat_int(step->volume->medium), step->data.word | step->volume->dimness_map,
+                     collided);
     ray->length = pick(collided, track->flown, ray->length);
     track->grid = pick_int(collided, splat_int(NO_VOLUME), track->grid);
 }

@@ -10,7 +10,7 @@ enum { UNLAUNCHED = -1, NO_VOLUME = -1, NO_COLLISION = -1 };
 typedef struct {
     Ints node;    /* of the volume tree, to visit next; or UNLAUNCHED */
     Ints medium;  /* of the nearest collision so far, which is at ray.length; or NO_COLLISION */
-    Ints guide;   /* the shade there, as in a cell's word; outside grids, the dimness is in its low 8 bits */
+    Ints guide;   /* the shade there, as in a cell's word, and the number of the volume's dimness map */
     Floats depth; /* optical depth left to fly: exponentially distributed whatever has happened so far */
     Ints grid;    /* the volume that is being stepped through, or NO_VOLUME */
     Vec3 at;      /* in that grid's space */
@@ -20,8 +20,6 @@ typedef struct {
 } Track;
 
 KILN_FN Floats guide_shade(Ints guide) { return to_floats(guide >> CELL_SHADE_SHIFT & 255) * DEPTH_STEP; }
-
-KILN_FN Ints guide_dimness(Ints guide) { return guide & 255; }
 
 KILN_FN Ints guide_of_shade(Floats depth) {
     return to_ints(clamp(depth * (1 / DEPTH_STEP), 0, 255)) << CELL_SHADE_SHIFT;

@@ -37,14 +37,15 @@ typedef struct {
     const float *corners;  /* [brick][z][y][x]; fewer than 2^31 */
 } Grid;
 
-/* Dimness is -log2 of the effort that a path deserves at a place, in DIMNESS_OCTAVEs and from 1 to 255. Like
+/* Dimness is -log2 of the effort that a path deserves at a place, in DIMNESS_OCTAVEs and from 1 up. Like
  * shade, it only guides the sampling. */
 enum { DIMNESS_OCTAVE = 8 };
+enum { GUIDE_MAP_MASK = 255 }; /* the low bits of a cell's word are free for the number of its volume's map */
 
 typedef struct {
-    int32_t size[3];
-    float scale[3], offset[3]; /* from the volume's local space to the nodes, which are unit cubes */
-    const int32_t *values;     /* [z][y][x]; NULL for none */
+    Transform to_nodes; /* from transport's space; the nodes are the unit cubes of [0, size] */
+    int32_t size[3], periodic[3];
+    const int32_t *values; /* [z][y][x] */
 } DimnessMap;
 
 /* In local space: the slab 0 <= y <= 1, the box [0, 1]^3 and the sphere of radius 1, of density 1; the ball
@@ -58,8 +59,8 @@ typedef struct {
     int32_t confined_to; /* it exists only for rays whose interior medium is this one; -1: for all rays */
     int32_t is_close;    /* a sphere: see geometry/close_sphere.h */
     float power;
+    int32_t dimness_map; /* counted from 1; 0 for none */
     Grid grid;
-    DimnessMap dimness;
 } Volume;
 
 /* A tree of bounding boxes in depth-first order. A ray that enters a node goes on to the next one; a ray
@@ -75,7 +76,8 @@ typedef struct {
  volume has a copy that does, at the end. */
     const Volume *volumes;
     const VolumeNode *nodes;
-    int32_t medium_count, node_count;
+    const DimnessMap *dimness_maps;
+    int32_t medium_count, node_count, dimness_map_count;
     int32_t coloured; /* some sigma_t differs between channels */
     float guide_g;    /* the lobe of the branches from the lights' side */
                       /* Copies, if there is just one volume. A GPU reads these as fast as constants. */

@@ -4,7 +4,7 @@
 
 #include "transport/geometry/regions.h"
 #include "transport/media/ball.h"
-#include "transport/media/dimness.h"
+
 #include "transport/media/grid_step.h"
 #include "transport/scene.h"
 
@@ -69,9 +69,8 @@ KILN_LOOP_STAGE void cross_analytic(const Scene *scene, FlightMode mode, const V
             ? cross_ball(media, mode, sigma_t, closest_approach(from, heading), span, ray, track, active)
             : cross_uniform(media, mode, sigma_t, span.enter, span.leave, ray, &track->depth, active);
     if (!any(collided)) return;
-    Vec3 at = along(from, heading, ray->length);
-    Ints guide = analytic_guide(scene, volume, sigma_t, at) | dimness_at(&volume->dimness, at, collided);
-    record_collision(track, splat_int(volume->medium), guide, collided);
+    Ints guide = analytic_guide(scene, volume, sigma_t, along(from, heading, ray->length));
+    record_collision(track, splat_int(volume->medium), guide | volume->dimness_map, collided);
     renew_depth(track, ray, collided);
 }
 

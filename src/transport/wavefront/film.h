@@ -35,10 +35,10 @@ KILN_LOOP_STAGE void film_add(Film *film, Ints tag, Ints bounces, Rgb light, Mas
     team_add(film->result->bounces, row, light, film->sample_weights, pixel, active);
 }
 
-KILN_FN void film_count(Film *film, Ints tag, Floats collisions, Floats steps, Mask active) {
+KILN_FN void film_count(Film *film, Ints tag, Floats scattered, Floats steps, Mask active) {
     if (!film->task->trial_block) return;
     Ints pixel = tag_pixel(tag);
-    team_add(film->result->pixels, pixel, vec3(splat(0), collisions, steps), film->sample_weights, pixel,
+    team_add(film->result->pixels, pixel, vec3(splat(0), scattered, steps), film->sample_weights, pixel,
              active);
 }
 
@@ -47,7 +47,7 @@ KILN_FN void film_count_steps(Film *film, Ints tag, Ints steps, Mask active) {
     film_count(film, tag, splat(0), to_floats(steps), active);
 }
 
-KILN_FN void film_count_collisions(Film *film, Ints tag, Mask active) {
+KILN_FN void film_count_scattered(Film *film, Ints tag, Mask active) {
     film_count(film, tag, splat(1), splat(0), active);
 }
 

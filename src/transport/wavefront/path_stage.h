@@ -2,6 +2,7 @@
 #ifndef KILN_TRANSPORT_WAVEFRONT_PATH_STAGE_H
 #define KILN_TRANSPORT_WAVEFRONT_PATH_STAGE_H
 
+#include "transport/wavefront/flights.h"
 #include "transport/wavefront/splitting.h"
 
 enum { ENDLESS_BOUNCES = 1 << 30 };
@@ -60,7 +61,7 @@ KILN_FN Mask scatter(Tracer *tracer, Walker *walker, Mask active) {
     Path *path = &walker->path;
     Ray *ray = &path->ray;
     Scatterer scatterer = scatterer_of(&scene->media, walker->track.medium, active);
-    film_count_collisions(&tracer->film, ray->tag, active & (ray->bounces == 0));
+    film_count_scattered(&tracer->film, ray->tag, active & (ray->bounces == 0));
     /* pbrt's volpath leaves out what a medium emits along a path's last flight. */
     if (scene->geometry.pbrt_rules) active &= ray->bounces < scene->max_bounces;
     if (team_any(active & (largest(scatterer.glow) > 0.0f)))
@@ -103,18 +104,15 @@ KILN_LOOP_STAGE void path_stage(Tracer *tracer) {
             Mask ended = flights_ended(&flights, k);
             Mask collided = ended & (walkers[k].track.medium != NO_COLLISION) & mask_if(has_media(scene));
             arrived[k] |= and_not(ended, collided);
-            Mask waiting = pay_owed_splits(tracer, &walkers[k], collided);
-            collided = and_not(collided, waiting);
-            flights.live[k] = and_not(flights.live[k], ended) | waiting;
-            turned[k] =
-                has_media(scene) && team_any(collided) ? scatter(tracer, &walkers[k], collided) : collided;
-            flights.live[k] |= turned[k];
+            flights.live[k] = and_not(flights.live[k], ended);
+            turned[k] = collided;
+            if (!has_media(scene) || !team_any(collided)) continue;
+            Fate fate = split_paths(tracer, &walkers[k], flights.rounds, collided);
+            turned[k] = scatter(tracer, &walkers[k], and_not(collided, fate.split | fate.dropped));
+            flights.live[k] |= turned[k] | fate.split;
         }
         FOR_EACH_PACKET (k, &flights)
             if (any(turned[k])) relaunch_paths(scene, &walkers[k], turned[k]);
-        if (has_volumes(&scene->media) && flights.rounds % ROUNDS_PER_REVIEW == 0)
-            FOR_EACH_PACKET (k, &flights)
-                flights.live[k] = review_splits(tracer, &walkers[k], &flights.steps[k], flights.live[k]);
     } while (flights_go_on(&flights) && queue_room(&tracer->vertices) >= BATCH);
     FOR_EACH_PACKET (k, &flights) {
         Path *path = &walkers[k].path;

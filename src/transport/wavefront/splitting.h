@@ -3,7 +3,8 @@
 #ifndef KILN_TRANSPORT_WAVEFRONT_SPLITTING_H
 #define KILN_TRANSPORT_WAVEFRONT_SPLITTING_H
 
-#include "transport/wavefront/flights.h"
+#include "transport/media/dimness.h"
+#include "transport/wavefront/tracer.h"
 
 enum {
     ROUNDS_PER_REVIEW = 4,                /* dimness changes slowly */
@@ -11,23 +12,30 @@ enum {
     LONGEST_LEAP = DIMNESS_OCTAVE * 3
 };
 
-/* Where a path has just had a tentative collision in a grid, or else where it will collide next. 0 if neither
- * place has any. */
-KILN_FN Ints dimness_ahead(const Track *track, const Step *step, Mask active) {
-    Ints next = pick_int(active & (track->medium != NO_COLLISION), guide_dimness(track->guide), splat_int(0));
-    active &= step->tentative;
-    if (!any(active)) return next;
-    Cell cell = step->data.cell;
-    Vec3 middle = vec3(to_floats(cell.x) + 0.5f, to_floats(cell.y) + 0.5f, to_floats(cell.z) + 0.5f);
-    return pick_int(active, dimness_at(&step->volume->dimness, middle, active), next);
+/* Of paths at a collision. Those that split come to it again, and so do their twins. */
+typedef struct {
+    Mask split, dropped;
+} Fate;
+
+/* Each octave of dimness is worth one split. No path is thinned out to more than a whole sample. */
+KILN_FN Fate review_dimness(const Media *media, Walker *walker, Mask may_split, Mask active) {
+    Ray *ray = &walker->path.ray;
+    Ints here =
+        dimness_at(media, walker->track.guide, along(ray->origin, ray->direction, ray->length), active);
+    Ints splits = tag_splits(ray->tag), right = tag_dimness(ray->tag);
+    right = pick_int(right == 0, here, right);
+    Mask split = (here != 0) & (right - here > SPLIT_SLACK) & (splits < MOST_SPLITS) & may_split;
+    Mask thinned = (here != 0) & (here - right > SPLIT_SLACK) & (splits > 0);
+
+    /* Diffusion does not foresee leaps across clear air, so the splits that one can cost are bounded. */
+    right = pick_int(split, min_int(right - DIMNESS_OCTAVE, here + LONGEST_LEAP), right);
+    right = pick_int(thinned, right + DIMNESS_OCTAVE, right);
+    splits = pick_int(split, splits + 1, pick_int(thinned, splits - 1, splits));
+    ray->tag = pick_int(here != 0, tag_of(tag_pixel(ray->tag), splits, right), ray->tag);
+    Fate fate = {split, any(thinned) ? thinned & (uniform(&ray->random) < 0.5f) : thinned};
+    return fate;
 }
 
-/* The queue must still take back the batch in hand, and the paths that wait at surfaces. */
-KILN_FN Mask room_for_twins(const Tracer *tracer) {
-    return mask_if(queue_room(&tracer->walkers) >= BATCH + 2 * TEAM_SIZE);
-}
-
-/* A flight has no memory, so a twin can part from it anywhere, with a new depth to fly. */
 KILN_FN void send_twin(Tracer *tracer, Walker *walker, Mask chosen) {
     Walker twin = *walker;
     twin.path.ray.random = random_fork(&walker->path.ray.random);
@@ -36,35 +44,20 @@ KILN_FN void send_twin(Tracer *tracer, Walker *walker, Mask chosen) {
     PUSH(&tracer->walkers, &twin, chosen);
 }
 
-/* Returns the paths that have split at their collision. They and their twins come to it again. */
-KILN_FN Mask pay_owed_splits(Tracer *tracer, Walker *walker, Mask collided) {
+KILN_FN Fate split_paths(Tracer *tracer, Walker *walker, int round, Mask collided) {
+    const Media *media = &tracer->scene->media;
     Ray *ray = &walker->path.ray;
-    Mask split = collided & (ray->bounces == 0) & (tag_owed(ray->tag) > 0) & room_for_twins(tracer);
-    if (!team_any(split)) return split;
-    ray->tag = pick_int(split, ray->tag + (ONE_SPLIT - ONE_OWED), ray->tag);
-    send_twin(tracer, walker, split);
-    return split;
-}
-
-/* Returns the paths that go on. No path is thinned out to more than a whole sample, and each octave of
- * dimness is worth one split. */
-KILN_FN Mask review_splits(Tracer *tracer, Walker *walker, const Step *step, Mask live) {
-    Ray *ray = &walker->path.ray;
-    Ints here = dimness_ahead(&walker->track, step, live & (ray->bounces > 0));
-    Mask graded = here != 0;
-    if (!team_any(graded)) return live;
-    Ints splits = tag_splits(ray->tag), right = tag_dimness(ray->tag);
-    right = pick_int(right == 0, here, right);
-    Mask split = graded & (right - here > SPLIT_SLACK) & (splits < MOST_SPLITS) & room_for_twins(tracer);
-    Mask thinned = graded & (here - right > SPLIT_SLACK) & (splits > 0);
-
-    /* Diffusion does not foresee leaps across clear air, so the splits that one can cost are bounded. */
-    right = pick_int(split, min_int(right - DIMNESS_OCTAVE, here + LONGEST_LEAP), right);
-    right = pick_int(thinned, right + DIMNESS_OCTAVE, right);
-    splits = pick_int(split, splits + 1, pick_int(thinned, splits - 1, splits));
-    ray->tag = pick_int(graded, tag_of(tag_pixel(ray->tag), splits, right), ray->tag);
-    if (team_any(split)) send_twin(tracer, walker, split);
-    return any(thinned) ? and_not(live, thinned & (uniform(&ray->random) < 0.5f)) : live;
+    /* The queue must still take back the batch in hand, and the paths that wait at surfaces. */
+    Mask has_room = mask_if(queue_room(&tracer->walkers) >= BATCH + 2 * TEAM_SIZE);
+    Mask owing = collided & (ray->bounces == 0) & (tag_owed(ray->tag) > 0) & has_room;
+    Fate fate = {mask_if(false), mask_if(false)};
+    if (media->dimness_map_count && round % ROUNDS_PER_REVIEW == 0)
+        fate = review_dimness(media, walker, has_room, and_not(collided, owing));
+    fate.split |= owing;
+    if (!team_any(fate.split)) return fate;
+    ray->tag = pick_int(owing, ray->tag + (ONE_SPLIT - ONE_OWED), ray->tag);
+    send_twin(tracer, walker, fate.split);
+    return fate;
 }
 
 #endif

@@ -19,6 +19,7 @@ KILN_LOOP_STAGE void surface_stage(Tracer *tracer) {
     if (team_any(going_on & path.lit & (path.surface_bounces > TRAPPED_BOUNCES)))
         tracer->outcome = TRACE_ENDLESS;
     film_count_steps(&tracer->film, path.ray.tag, splat_int(3), active);
+    film_count_scattered(&tracer->film, path.ray.tag, active & (bounces == 1) & (path.surface_bounces >= 2));
     film_add(&tracer->film, path.ray.tag, bounces, emitted, active);
     if (team_any(distant.active))
         send_shadow(tracer, &distant.ray, &distant.regions, splat(FAR), distant.active);

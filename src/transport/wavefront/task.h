@@ -42,7 +42,7 @@ typedef struct {
     double weight;                 /* of the slice's mean in the pass */
     SamplePlan plan;
     /* For the trial that makes the plan, the side of a block, and otherwise 0. A trial's pixels are blocks.
-     * For each sample, their channels hold the sum of the three, whether it met a medium first, and its
+     * For each sample, their channels hold the sum of the three, BlockTrial.scattered, and its
      * steps. */
     int trial_block;
 } Task;

@@ -267,7 +267,7 @@ START_TEST(dimness_follows_the_root_of_diffusing_light) {
     add_sun(triple(0, 1, 0));
     fill(one);
     build_dense(EDGE_HELD);
-    const DimnessMap *map = &f.media->volumes->dimness;
+    const DimnessMap *map = f.media->dimness_maps;
     ck_assert_int_eq(map->size[0] * map->size[1] * map->size[2], 32);
     double decay = sigma_t * sqrt(3 * (1 - albedo) * (1 - albedo * g)) * cells_per_node * 16;
     double octaves = (double)(map->values[8] - map->values[24]) / DIMNESS_OCTAVE;

@@ -92,7 +92,7 @@ START_TEST(many_shapes) {
 
 static Draw draw_distant(const void *subject, Vec3 u, Random *random) {
     (void)random;
-    return draw_of(sample_distant_light(subject, vec2(u.x, u.y), true, NULL));
+    return draw_of(sample_distant_light(subject, vec2(u.x, u.y), true));
 }
 
 /* A path's share is 1 / (1 + (odds pdf)^2), which gives the pdf away. */
