@@ -3,14 +3,10 @@
 /* The floor keeps error bars sound where the trial saw no noise. The ceiling bounds a work item's time. */
 static const double least_share = 0.25, most_share = 32;
 
-/* What a variance is compared with. The second term keeps the darkest pixels from taking everything. */
-static double squared_scale(double mean, double least) { return mean * mean + least * least; }
-
-/* A trial has few samples in each block, so each borrows from its neighbours. A block's own mean is less
- * noisy than its variance, and is used to keep the variance's edges sharp. */
-static BlockTrial smoothed(const Trial *trial, int x, int y, double image_mean) {
+/* A trial has few samples in each block, so each borrows from its neighbours. */
+static BlockTrial smoothed(const Trial *trial, int x, int y) {
     BlockTrial sum = {0};
-    double weights = 0, scale = 0, least = image_mean / 2;
+    double weights = 0;
     for (int j = y - 2; j <= y + 2; j++) {
         for (int i = x - 2; i <= x + 2; i++) {
             if (i < 0 || j < 0 || i >= trial->across || j >= trial->down) continue;
@@ -18,39 +14,36 @@ static BlockTrial smoothed(const Trial *trial, int x, int y, double image_mean) 
             double weight = 1.0 / (1 << ((i - x) * (i - x) + (j - y) * (j - y)));
             sum.mean += weight * block->mean, sum.variance += weight * block->variance;
             sum.steps += weight * block->steps, weights += weight;
-            scale += weight * squared_scale(block->mean, least);
         }
     }
-    const BlockTrial *own = &trial->blocks[y * trial->across + x];
-    double borrowed = scale > 0 ? sum.variance * squared_scale(own->mean, least) / scale : 0;
-    return (BlockTrial){.mean = sum.mean / weights,
-                        .variance = fmax(borrowed, own->variance / 3),
-                        .steps = sum.steps / weights};
+    return (BlockTrial){
+        .mean = sum.mean / weights, .variance = sum.variance / weights, .steps = sum.steps / weights};
 }
 
 static double relative_variance(const BlockTrial *block, double image_mean) {
-    return block->variance / squared_scale(block->mean, image_mean / 10);
+    return block->variance / (pow(block->mean, 2) + pow(image_mean / 10, 2));
 }
 
 /* Long paths find light that a trial is too small to see, such as what seeps through a thick cloud. So that
- * error bars hold there, blocks with long paths wish for at least half of what such blocks typically do. */
+ * error bars hold there, blocks with long paths wish for at least most of what such blocks typically do. */
 static void provide_for_rare_light(const BlockTrial *blocks, size_t count, double *wish) {
     const double short_path = 8, long_path = 30; /* steps */
+    const double most = 0.7;
     double typical = 0, steps = 0;
     for (size_t i = 0; i < count; i++) typical += wish[i] * blocks[i].steps, steps += blocks[i].steps;
     for (size_t i = 0; i < count; i++)
         if (blocks[i].steps > short_path)
-            wish[i] = hypot(wish[i], 0.5 * typical / steps * fmin(1, pow(blocks[i].steps / long_path, 2)));
+            wish[i] = hypot(wish[i], most * typical / steps * fmin(1, pow(blocks[i].steps / long_path, 2)));
 }
 
 /* The aim is the sum of the absolute and the relative variance, each as a share of its own best total. */
 static double *wishes(const Trial *trial, size_t count, Arena *arena) {
     BlockTrial *blocks = arena_take(arena, count, sizeof *blocks);
     double image_mean = 0, absolute_total = 0, relative_total = 0;
-    for (size_t i = 0; i < count; i++) image_mean += trial->blocks[i].mean / (double)count;
-    for (size_t i = 0; i < count; i++)
-        blocks[i] =
-            smoothed(trial, (int)(i % (size_t)trial->across), (int)(i / (size_t)trial->across), image_mean);
+    for (size_t i = 0; i < count; i++) {
+        blocks[i] = smoothed(trial, (int)(i % (size_t)trial->across), (int)(i / (size_t)trial->across));
+        image_mean += blocks[i].mean / (double)count;
+    }
     for (size_t i = 0; i < count; i++) {
         absolute_total += sqrt(blocks[i].variance * blocks[i].steps);
         relative_total += sqrt(relative_variance(&blocks[i], image_mean) * blocks[i].steps);

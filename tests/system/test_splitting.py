@@ -1,6 +1,7 @@
-"""Paths split and thin out in thick grids, which must lower the noise and leave the mean alone."""
+"""Paths split and thin out in thick volumes, which must lower the noise and leave the mean alone."""
 
 import numpy as np
+import pytest
 from adding_doubling import slab_radiances
 from intervals import render_seeds, share_held
 from support import assert_mean, assert_means_agree
@@ -13,9 +14,11 @@ MEDIUM = {"sigma_t": DEPTH, "albedo": ALBEDO, "phase": {"type": "hg", "g": G}}
 UNIT_BOX = {"min": [0, 0, 0], "max": [1, 1, 1]}
 
 
-def under_a_deck(kiln, *lights, pixels=4):
+def under_a_deck(kiln, *lights, pixels=4, as_grid=True):
     """Its radiance is 1e-4 of the sun's irradiance."""
     deck = write_grid(kiln, np.ones((1, 64, 1))) | UNIT_BOX | MEDIUM | {"periodic": ["x", "z"]}
+    if not as_grid:
+        deck = {"type": "slab", "range": [0, 1]} | MEDIUM
     view = {"from": [0, -1, 0], "to": [0, 0, 0], "up": [0, 0, 1], "width": 1}
     return {
         "image": {"width": pixels, "height": pixels},
@@ -26,9 +29,10 @@ def under_a_deck(kiln, *lights, pixels=4):
     }
 
 
-def test_sunlight_through_a_thick_deck(kiln):
+@pytest.mark.parametrize("as_grid", [True, False], ids=["grid", "slab"])
+def test_sunlight_through_a_thick_deck(kiln, as_grid):
     """Whole paths would leave an error of 7%."""
-    assert_mean(kiln.render(under_a_deck(kiln, SUN)), SUNLIGHT, precision=0.025)
+    assert_mean(kiln.render(under_a_deck(kiln, SUN, as_grid=as_grid)), SUNLIGHT, precision=0.025)
 
 
 def test_sunlight_when_the_queue_of_paths_is_short(kiln, narrow):
@@ -41,25 +45,34 @@ def test_split_paths_bring_the_sky_in_full(kiln):
     assert_mean(result, SUNLIGHT + SKY_REFLECTED + SKY_TRANSMITTED, precision=1e-3)
 
 
-def test_a_grid_matches_a_box_among_other_things(kiln):
-    """Paths never split in a box. Those of the grid go on to a wall, a second grid and haze."""
+def test_a_grid_matches_an_interior_among_other_things(kiln):
+    """Paths never split in an interior. Those of the grid go on to a wall, a second grid and haze."""
     neighbour = write_grid(kiln, np.ones((20, 20, 20)), "neighbour.h5")
     neighbour |= MEDIUM | {"min": [0.7, 0.2, 0.3], "max": [1.4, 0.8, 0.9], "sigma_t": 40}
     haze = {"type": "slab", "range": [-1, 2], "sigma_t": [0.02, 0.04, 0.06]}
 
-    def render(cloud, seed):
+    def render(seed, volumes=(), shapes=()):
         job = {
             "image": {"width": 4, "height": 4},
             "sampling": {"passes": 32, "spp_per_pass": 512, "seed": seed},
             "camera": {"from": [0.4, -1, 0.5], "to": [0.4, 0, 0.5], "up": [0, 0, 1], "fov": 30},
             "lights": [SUN],
-            "shapes": [{"type": "box", "min": [-0.3, 0.5, 0], "max": [0.1, 1.3, 1]}],
-            "volumes": [cloud | UNIT_BOX | MEDIUM | {"albedo": 1, "sigma_t": 80}, neighbour, haze],
+            "shapes": [{"type": "box", "min": [-0.3, 0.5, 0], "max": [0.1, 1.3, 1]}, *shapes],
+            "volumes": [*volumes, neighbour, haze],
         }
         return kiln.render(job)
 
-    grid = write_grid(kiln, np.ones((32, 32, 32)))
-    assert_means_agree(render(grid, 1), render({"type": "box"}, 2), precision=0.02)
+    white = MEDIUM | {"albedo": 1, "sigma_t": 80}
+    grid = write_grid(kiln, np.ones((32, 32, 32))) | UNIT_BOX | white
+    bare = {"type": "box", "material": {"type": "none"}, "interior": white} | UNIT_BOX
+    assert_means_agree(render(1, volumes=[grid]), render(2, shapes=[bare]), precision=0.02)
+
+
+def test_rare_collisions_keep_their_light(kiln):
+    """One sample in 20 collides, so the plan splits those."""
+    job = under_a_deck(kiln, SUN, pixels=8)
+    job["volumes"] = [{"type": "slab", "range": [0, 1], "sigma_t": 0.05}]
+    assert_mean(kiln.render(job), slab_radiances(0.05, 1, [(1, 0)], SUN_COSINE)[1], precision=0.002)
 
 
 def test_intervals_hold_under_a_thick_deck(kiln):
