@@ -9,7 +9,7 @@ else()
 endif()
 set(KILN_ISAS "${isas}" CACHE STRING "The instruction sets that transport is compiled for")
 
-add_library(kiln_device STATIC cpu.c device.c shares.c strips.c tasks.c trial.c)
+add_library(kiln_device STATIC cpu.c device.c plan.c shares.c strips.c tasks.c trial.c)
 target_link_libraries(kiln_device PUBLIC kiln_scene)
 
 foreach(isa ${KILN_ISAS})

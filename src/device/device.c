@@ -1,6 +1,6 @@
 #include "device/device.h"
 
-#include "device/shares.h"
+#include "device/plan.h"
 #include "device/tasks.h"
 
 struct Device {
@@ -11,21 +11,6 @@ struct Device {
     SamplePlan plan;
     bool unplanned; /* cancelled during the trial */
 };
-
-/* Where few samples scatter, those that collide hold nearly all the noise. They are split until about half as
- * many paths go on as there were samples. The trial may have missed one. */
-static int32_t first_splits(const Trial *trial, const BlockTrial *block) {
-    return (int32_t)fmax(0, log2(0.501 / (block->scattered + 1.0 / trial->samples)));
-}
-
-static BlockPlan *plan_blocks(const Trial *trial, int64_t spp, Arena *arena) {
-    size_t count = (size_t)trial->across * (size_t)trial->down;
-    const float *shares = share_samples(trial, spp, arena);
-    BlockPlan *blocks = arena_take(arena, count, sizeof *blocks);
-    for (size_t i = 0; i < count; i++)
-        blocks[i] = (BlockPlan){shares[i], first_splits(trial, &trial->blocks[i])};
-    return blocks;
-}
 
 /* The plan is fixed for the whole job, so passes stay independent and alike. */
 static bool plan_samples(Device *device, KilnError *error) {

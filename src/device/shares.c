@@ -25,15 +25,15 @@ static double relative_variance(const BlockTrial *block, double image_mean) {
 }
 
 /* Long paths find light that a trial is too small to see, such as what seeps through a thick cloud. So that
- * error bars hold there, blocks with long paths wish for at least most of what such blocks typically do. */
+ * error bars hold there, blocks with long paths wish for at least half of what such blocks typically do. */
 static void provide_for_rare_light(const BlockTrial *blocks, size_t count, double *wish) {
-    const double short_path = 8, long_path = 30; /* steps */
-    const double most = 0.7;
+    const double short_path = 8; /* steps */
+
     double typical = 0, steps = 0;
     for (size_t i = 0; i < count; i++) typical += wish[i] * blocks[i].steps, steps += blocks[i].steps;
     for (size_t i = 0; i < count; i++)
         if (blocks[i].steps > short_path)
-            wish[i] = hypot(wish[i], most * typical / steps * fmin(1, pow(blocks[i].steps / long_path, 2)));
+            wish[i] = hypot(wish[i], 0.5 * typical / steps * fmin(1, pow(blocks[i].steps / LONG_PATH, 2)));
 }
 
 /* The aim is the sum of the absolute and the relative variance, each as a share of its own best total. */

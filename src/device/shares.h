@@ -4,6 +4,8 @@
 
 #include "device/trial.h"
 
+enum { LONG_PATH = 30 }; /* steps */
+
 /* For each block, its samples as a multiple of `spp`. Their mean is close to 1. */
 float *share_samples(const Trial *trial, int64_t spp, Arena *arena);
 

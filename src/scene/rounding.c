@@ -85,12 +85,15 @@ static double least_extent(const Outline *outline) {
     return triple_min(extents);
 }
 
-static bool check_thickness(const Sighting *seen, double flight, KilnError *error) {
+/* The error is a share of the optical depth, so a layer that is nearly clear may be thinner. */
+static bool check_thickness(const Sighting *seen, double sigma_t, double flight, KilnError *error) {
     Triple widths = outline_widths(&seen->outline);
     int axis = widths.x == triple_min(widths) ? 0 : widths.y == triple_min(widths) ? 1 : 2;
     Triple normal = triple_unit(affine_row(seen->outline.to_local, axis));
     double reach = reach_along(bounds_of_point(narrow_triple(seen->offset)), normal);
-    return within(&LAYER, fmax(fmax(reach, seen->spread), flight), widths.at[axis], seen->place, error);
+    Limit limit = LAYER;
+    limit.most /= fmin(1, fmax(0.1, sigma_t * widths.at[axis]));
+    return within(&limit, fmax(fmax(reach, seen->spread), flight), widths.at[axis], seen->place, error);
 }
 
 /* From deep inside, a medium looks the same wherever rounding puts a path. */
@@ -129,7 +132,8 @@ static bool check_shape(const Description *description, const ShapeSpec *spec, c
     if (!check_detail(seen, detail, error)) return false;
     if (!has_even_interior(description, spec)) return true;
     /* In pbrt, a medium may lie between several shapes, each of them flat. */
-    return (spec->has_sides || check_thickness(seen, 0, error)) &&
+    return (spec->has_sides ||
+            check_thickness(seen, triple_max(description->media[spec->interior].sigma_t), 0, error)) &&
            check_density(seen, &INTERIOR_PATH, scattering(&description->media[spec->interior]), 0, error);
 }
 
@@ -142,12 +146,13 @@ static bool check_volume(const Description *description, const VolumeSpec *spec,
         return check_detail(seen, radius * cbrt(fabs(affine_determinant(spec->to_world))), error);
     }
     double density = spec->type == VOLUME_GRID ? spec->voxels->peak : 1;
-    return check_thickness(seen, seen->flight, error) &&
+    return check_thickness(seen, density * triple_max(description->media[spec->medium].sigma_t), seen->flight,
+                           error) &&
            check_density(seen, &VOLUME_PATH, density * scattering(&description->media[spec->medium]),
                          seen->flight, error);
 }
 
-/* The largest opaque sphere, or NULL. */
+/* The largest sphere that has a surface, or NULL. */
 static const ShapeSpec *find_planet(const Description *description) {
     const ShapeSpec *planet = NULL;
     for (size_t i = 0; i < description->shape_count; i++) {
@@ -160,12 +165,14 @@ static const ShapeSpec *find_planet(const Description *description) {
 }
 
 /* For a medium in a sphere, which may be only a skin on the planet. */
-static bool check_shell(const Sighting *seen, const ShapeSpec *planet, KilnError *error) {
+static bool check_shell(const Sighting *seen, const MediumSpec *medium, const ShapeSpec *planet,
+                        KilnError *error) {
+    const double negligible_depth = 1e-3;
     if (!planet || !seen->outline.round) return true;
     Affine own = seen->outline.to_world;
     double height = sphere_radius(own) - sphere_radius(planet->to_world);
     double apart = triple_length(triple_sub(affine_column(own, 3), affine_column(planet->to_world, 3)));
-    return height <= apart ||
+    return height <= apart || height * triple_max(medium->sigma_t) < negligible_depth ||
            within(&SHELL, fmax(triple_length(seen->offset), seen->spread), height, seen->place, error);
 }
 
@@ -200,13 +207,16 @@ bool check_rounding(const Outlines *outlines, const Tables *tables, KilnError *e
         if (!sight(outlines, tables, i, &seen)) continue;
         seen.place = spec->place;
         if (!check_shape(description, spec, &seen, error)) return false;
-        if (has_even_interior(description, spec) && !check_shell(&seen, planet, error)) return false;
+        if (has_even_interior(description, spec) &&
+            !check_shell(&seen, &description->media[spec->interior], planet, error))
+            return false;
     }
     for (size_t i = 0; i < description->volume_count; i++) {
         const VolumeSpec *spec = &description->volumes[i];
         if (!sight(outlines, tables, description->shape_count + i, &seen)) continue;
         seen.place = spec->place;
-        if (!check_volume(description, spec, &seen, error) || !check_shell(&seen, planet, error))
+        if (!check_volume(description, spec, &seen, error) ||
+            !check_shell(&seen, &description->media[spec->medium], planet, error))
             return false;
     }
     return true;

@@ -1,8 +1,9 @@
 /* A ray's tag says where its light goes, and in what share:
  *   bits  0-9   the pixel in the tile
- *   bits 10-14  splits: the ray stands for 2^-splits of its sample, on top of its weight
- *   bits 15-17  the splits that it owes, if the first thing that it meets is a medium
- *   bits 18-31  the dimness at which its splits are right; 0 until it has met any
+ *   bits 10-13  splits: the ray stands for 2^-splits of its sample, on top of its weight
+ *   bits 14-16  the splits that it owes, if the first thing that it meets is a medium
+ *   bits 17-23  the dimness at which its splits are right
+ *   bits 24-31  the map that this dimness is from; 0 until it has met one
  * Splits are kept out of the weight, so that every roulette treats a split path as it does a whole one. */
 #ifndef KILN_TRANSPORT_TAG_H
 #define KILN_TRANSPORT_TAG_H
@@ -12,18 +13,22 @@
 
 #include <assert.h>
 
-enum { TAG_SPLITS_SHIFT = 10, TAG_OWED_SHIFT = 15, TAG_DIMNESS_SHIFT = 18, MOST_SPLITS = 31, MOST_OWED = 7 };
+enum { TAG_SPLITS_SHIFT = 10, TAG_OWED_SHIFT = 14, TAG_DIMNESS_SHIFT = 17, TAG_MAP_SHIFT = 24 };
+enum { MOST_SPLITS = 15, MOST_OWED = 7, MOST_DIMNESS = 127 };
 enum { ONE_SPLIT = 1 << TAG_SPLITS_SHIFT, ONE_OWED = 1 << TAG_OWED_SHIFT };
 static_assert(TILE_PIXELS <= 1 << TAG_SPLITS_SHIFT, "a tag holds a tile's pixels");
 
 KILN_FN Ints tag_pixel(Ints tag) { return tag & (ONE_SPLIT - 1); }
 KILN_FN Ints tag_splits(Ints tag) { return tag >> TAG_SPLITS_SHIFT & MOST_SPLITS; }
 KILN_FN Ints tag_owed(Ints tag) { return tag >> TAG_OWED_SHIFT & MOST_OWED; }
-KILN_FN Ints tag_dimness(Ints tag) { return tag >> TAG_DIMNESS_SHIFT; }
+KILN_FN Ints tag_dimness(Ints tag) { return tag >> TAG_DIMNESS_SHIFT & MOST_DIMNESS; }
+KILN_FN Ints tag_map(Ints tag) { return (Ints)((Bits)tag >> TAG_MAP_SHIFT); }
 KILN_FN Floats tag_share(Ints tag) { return floats_of_bits((Bits)(127 - tag_splits(tag)) << 23); }
 
-KILN_FN Ints tag_of(Ints pixel, Ints splits, Ints dimness) {
-    return pixel | splits << TAG_SPLITS_SHIFT | dimness << TAG_DIMNESS_SHIFT;
+/* It owes nothing. */
+KILN_FN Ints tag_of(Ints pixel, Ints splits, Ints dimness, Ints map) {
+    return pixel | splits << TAG_SPLITS_SHIFT | dimness << TAG_DIMNESS_SHIFT |
+           (Ints)((Bits)map << TAG_MAP_SHIFT);
 }
 
 #endif

@@ -10,7 +10,7 @@
 bool build_lights(const Description *description, Tables *tables, Scene *scene, KilnError *error);
 
 /* Up to `most` directions that stand for the distant lights that connections are made to, the brightest
- * first, with weights that add up to 1. Returns their number. */
+ * first, weighted by their irradiance. Returns their number. */
 size_t distant_light_directions(const Description *description, Triple *directions, double *weights,
                                 size_t most);
 

@@ -116,8 +116,5 @@ size_t distant_light_directions(const Description *description, Triple *directio
         for (int beam = 0; beam < MAP_BEAMS; beam++)
             count = keep_beam(beams[beam], directions, weights, count, most);
     }
-    double total = 0;
-    for (size_t i = 0; i < count; i++) total += weights[i];
-    for (size_t i = 0; i < count; i++) weights[i] /= total;
     return count;
 }

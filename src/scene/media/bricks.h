@@ -35,6 +35,7 @@ enum { SHADE_DIRECTIONS = 4 };
 typedef struct {
     ShadeDirection items[SHADE_DIRECTIONS];
     int count;
+    double sky; /* the constant sky's radiance, over their irradiance */
 } ShadeDirections;
 
 /* Sets up `grid`, which lies in the tables, and `bricks`, whose `threads` is given; fills in the corners. */

@@ -149,8 +149,10 @@ static void relax(const Lattice *lattice) {
 }
 
 /* Effort pays in proportion to about sqrt(light / stay). The powers and scales were tuned by measurement. */
-static void grade_nodes(const Lattice *lattice, int32_t *dimness) {
-    const float least_light = 0x1p-14f, short_stay = 25, long_stay = 1e5f, direct_weight = 4;
+static void grade_nodes(const Lattice *lattice, double sky, int32_t *dimness) {
+    /* Thinning paths out adds noise to the sky that they bring. Fainter light is not worth that. */
+    const float least_light = (float)(0x1p-14 + pow(sky, 3));
+    const float short_stay = 25, long_stay = 1e5f, direct_weight = 4;
     float brightest = 0;
     for (int32_t number = 0; number < lattice->count; number++)
         brightest = fmaxf(brightest, lattice->fields[number].light);
@@ -160,7 +162,7 @@ static void grade_nodes(const Lattice *lattice, int32_t *dimness) {
             fmaxf(fields.light / brightest + direct_weight * lattice->nodes[number].direct, least_light), 1);
         float stay = fminf(fmaxf(fields.stay, 0), long_stay);
         float octaves = 0.375f * log2f(1 + stay / short_stay) - 0.5f * log2f(light);
-        dimness[number] = 1 + (int32_t)lroundf(DIMNESS_OCTAVE * octaves);
+        dimness[number] = (int32_t)lroundf(DIMNESS_OCTAVE * octaves);
     }
 }
 
@@ -189,7 +191,7 @@ static int32_t *solve(const Lattice *lattice, const ShadeDirections *lights, Are
     for (int32_t sweep = 0; sweep < SWEEPS_PER_NODE * MAX(size[0], MAX(size[1], size[2])); sweep++)
         relax(lattice);
     int32_t *values = arena_take(scratch, lattice->count, sizeof *values);
-    grade_nodes(lattice, values);
+    grade_nodes(lattice, lights->sky, values);
     return values;
 }
 

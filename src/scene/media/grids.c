@@ -8,15 +8,23 @@
 /* After this many differently lit copies of one grid, the rest share one that has no shade. */
 enum { MAX_GUIDED_COPIES = 4 };
 
+static ShadeDirections survey_lights(const Description *description) {
+    Triple toward[SHADE_DIRECTIONS];
+    double weights[SHADE_DIRECTIONS], total = 0;
+    ShadeDirections lights = {
+        .count = (int)distant_light_directions(description, toward, weights, SHADE_DIRECTIONS)};
+    for (int i = 0; i < lights.count; i++) total += weights[i];
+    for (int i = 0; i < lights.count; i++) lights.items[i] = (ShadeDirection){toward[i], weights[i] / total};
+    for (const LightSpec *light = description->lights; light < description->lights + description->light_count;
+         light++)
+        if (lights.count && light->type == LIGHT_ENVIRONMENT && !light->map)
+            lights.sky += triple_max(light->colour) / total;
+    return lights;
+}
+
 GridMaker grid_maker(const Description *description, BuildOptions options, Tables *tables) {
     if (options.threads < 1) options.threads = 1;
-    GridMaker maker = {.description = description, .options = options, .tables = tables};
-    Triple toward[SHADE_DIRECTIONS];
-    double weights[SHADE_DIRECTIONS];
-    maker.lights.count = (int)distant_light_directions(description, toward, weights, SHADE_DIRECTIONS);
-    for (int i = 0; i < maker.lights.count; i++)
-        maker.lights.items[i] = (ShadeDirection){toward[i], weights[i]};
-    return maker;
+    return (GridMaker){description, options, tables, .lights = survey_lights(description)};
 }
 
 static bool same_density(const VolumeSpec *a, const VolumeSpec *b) {

@@ -2,7 +2,7 @@
 #ifndef KILN_TRANSPORT_MEDIA_DIMNESS_H
 #define KILN_TRANSPORT_MEDIA_DIMNESS_H
 
-#include "transport/media/track.h"
+#include "transport/media/types.h"
 
 KILN_FN Ints node_along(const DimnessMap *map, int axis, Floats at) {
     float size = (float)map->size[axis];
@@ -10,10 +10,10 @@ KILN_FN Ints node_along(const DimnessMap *map, int axis, Floats at) {
     return to_ints(clamp(at, 0, size - 1));
 }
 
-/* 0 where the volume has no map, and in idle lanes. */
-KILN_FN Ints dimness_at(const Media *media, Ints guide, Vec3 position, Mask active) {
-    Ints numbers = guide & GUIDE_MAP_MASK, dimness = splat_int(0);
-    for (Mask rest = active & (numbers != 0); any(rest);) {
+/* The maps are numbered from 1. Idle lanes get 0. */
+KILN_FN Ints dimness_at(const Media *media, Ints numbers, Vec3 position, Mask active) {
+    Ints dimness = splat_int(0);
+    for (Mask rest = active; any(rest);) {
         int32_t number = first_value(numbers, rest);
         const DimnessMap *map = &media->dimness_maps[number - 1];
         Mask same = rest & (numbers == number);

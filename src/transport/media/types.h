@@ -37,8 +37,8 @@ typedef struct {
     const float *corners;  /* [brick][z][y][x]; fewer than 2^31 */
 } Grid;
 
-/* Dimness is -log2 of the effort that a path deserves at a place, in DIMNESS_OCTAVEs and from 1 up. Like
- * shade, it only guides the sampling. */
+/* Dimness is -log2 of the effort that a path deserves at a place, in DIMNESS_OCTAVEs and from 0 to under 100.
+ * Like shade, it only guides the sampling. */
 enum { DIMNESS_OCTAVE = 8 };
 enum { GUIDE_MAP_MASK = 255 }; /* the low bits of a cell's word are free for the number of its volume's map */
 

@@ -20,18 +20,19 @@ typedef struct {
 /* Each octave of dimness is worth one split. No path is thinned out to more than a whole sample. */
 KILN_FN Fate review_dimness(const Media *media, Walker *walker, Mask may_split, Mask active) {
     Ray *ray = &walker->path.ray;
-    Ints here =
-        dimness_at(media, walker->track.guide, along(ray->origin, ray->direction, ray->length), active);
-    Ints splits = tag_splits(ray->tag), right = tag_dimness(ray->tag);
-    right = pick_int(right == 0, here, right);
-    Mask split = (here != 0) & (right - here > SPLIT_SLACK) & (splits < MOST_SPLITS) & may_split;
-    Mask thinned = (here != 0) & (here - right > SPLIT_SLACK) & (splits > 0);
+    Ints map = walker->track.guide & GUIDE_MAP_MASK, splits = tag_splits(ray->tag);
+    active &= map != 0;
+    Ints here = dimness_at(media, map, along(ray->origin, ray->direction, ray->length), active);
+    /* Maps cannot be compared. Where volumes overlap, a path would split and thin out by turns. */
+    Ints right = pick_int(map == tag_map(ray->tag), tag_dimness(ray->tag), here);
+    Mask split = active & (right - here > SPLIT_SLACK) & (splits < MOST_SPLITS) & may_split;
+    Mask thinned = active & (here - right > SPLIT_SLACK) & (splits > 0);
 
     /* Diffusion does not foresee leaps across clear air, so the splits that one can cost are bounded. */
     right = pick_int(split, min_int(right - DIMNESS_OCTAVE, here + LONGEST_LEAP), right);
     right = pick_int(thinned, right + DIMNESS_OCTAVE, right);
     splits = pick_int(split, splits + 1, pick_int(thinned, splits - 1, splits));
-    ray->tag = pick_int(here != 0, tag_of(tag_pixel(ray->tag), splits, right), ray->tag);
+    ray->tag = pick_int(active, tag_of(tag_pixel(ray->tag), splits, right, map), ray->tag);
     Fate fate = {split, any(thinned) ? thinned & (uniform(&ray->random) < 0.5f) : thinned};
     return fate;
 }
