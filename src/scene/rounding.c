@@ -17,7 +17,8 @@ typedef struct {
 static const char DENSE_REMEDY[] = "lower sigma_t, or use an opaque material";
 static const Limit INTERIOR_PATH = {1e5, "scattering length", DENSE_REMEDY};
 static const Limit VOLUME_PATH = {5e5, "scattering length", DENSE_REMEDY};
-static const Limit LAYER = {1e5, "thickness", "make it thicker, and lower sigma_t to match"};
+static const char THIN_REMEDY[] = "make it thicker, and lower sigma_t to match";
+static const Limit VOLUME_LAYER = {1e5, "thickness", THIN_REMEDY};
 static const Limit SHELL = {2e4, "height over the sphere within it",
                             "make it higher, and lower sigma_t to match"};
 static const Limit DETAIL = {1e6, "detail",
@@ -85,14 +86,18 @@ static double least_extent(const Outline *outline) {
     return triple_min(extents);
 }
 
-/* The error is a share of the optical depth, so a layer that is nearly clear may be thinner. */
-static bool check_thickness(const Sighting *seen, double sigma_t, double flight, KilnError *error) {
+/* An interior loses the optical depth of its surface's margin, which matters less the clearer it is. */
+static Limit interior_layer(const Sighting *seen, const MediumSpec *medium) {
+    double depth = triple_max(medium->sigma_t) * triple_min(outline_widths(&seen->outline));
+    return (Limit){1e4 / fmin(1, fmax(0.1, depth)), "thickness", THIN_REMEDY};
+}
+
+static bool check_thickness(const Sighting *seen, Limit limit, double flight, KilnError *error) {
     Triple widths = outline_widths(&seen->outline);
     int axis = widths.x == triple_min(widths) ? 0 : widths.y == triple_min(widths) ? 1 : 2;
     Triple normal = triple_unit(affine_row(seen->outline.to_local, axis));
     double reach = reach_along(bounds_of_point(narrow_triple(seen->offset)), normal);
-    Limit limit = LAYER;
-    limit.most /= fmin(1, fmax(0.1, sigma_t * widths.at[axis]));
+
     return within(&limit, fmax(fmax(reach, seen->spread), flight), widths.at[axis], seen->place, error);
 }
 
@@ -133,7 +138,7 @@ static bool check_shape(const Description *description, const ShapeSpec *spec, c
     if (!has_even_interior(description, spec)) return true;
     /* In pbrt, a medium may lie between several shapes, each of them flat. */
     return (spec->has_sides ||
-            check_thickness(seen, triple_max(description->media[spec->interior].sigma_t), 0, error)) &&
+            check_thickness(seen, interior_layer(seen, &description->media[spec->interior]), 0, error)) &&
            check_density(seen, &INTERIOR_PATH, scattering(&description->media[spec->interior]), 0, error);
 }
 
@@ -146,8 +151,7 @@ static bool check_volume(const Description *description, const VolumeSpec *spec,
         return check_detail(seen, radius * cbrt(fabs(affine_determinant(spec->to_world))), error);
     }
     double density = spec->type == VOLUME_GRID ? spec->voxels->peak : 1;
-    return check_thickness(seen, density * triple_max(description->media[spec->medium].sigma_t), seen->flight,
-                           error) &&
+    return check_thickness(seen, VOLUME_LAYER, seen->flight, error) &&
            check_density(seen, &VOLUME_PATH, density * scattering(&description->media[spec->medium]),
                          seen->flight, error);
 }

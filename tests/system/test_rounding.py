@@ -200,6 +200,44 @@ def test_what_does_not_show_is_not_refused(kiln, scene):
     kiln.run("check", kiln.write_job(scene))
 
 
+@pytest.mark.parametrize(
+    "fog",
+    [
+        {"transform": [{"rotate": {"axis": [1, 1, 0], "degrees": 50}}]},
+        {"radius": 1.00001},
+        {"transform": [{"scale": [0.5, 1, 2.000001]}]},
+    ],
+)
+def test_fog_that_fills_a_ball_is_no_thin_atmosphere(kiln, fog):
+    job = {
+        "image": {"width": 16, "height": 16},
+        "camera": {"from": [0, 0.3, 4], "to": [0, 0, 0], "fov": 35},
+        "shapes": [{"type": "sphere", "material": "glass"}],
+        "volumes": [{"type": "sphere", "sigma_t": 2} | fog],
+    }
+    kiln.run("check", kiln.write_job(job))
+
+
+def far_pane(sigma_t):
+    """The ball in the corner keeps the origin near the camera, 45,000 thicknesses from the pane."""
+    tint = {"material": "none", "interior": {"sigma_t": sigma_t, "albedo": 0}}
+    return {
+        "image": {"width": 8, "height": 8},
+        "camera": {"from": [0, 0, 0], "to": [0, 0, -1], "fov": 30},
+        "lights": [{"type": "environment"}],
+        "shapes": [
+            {"type": "box", "min": [-500, -500, -900.02], "max": [500, 500, -900]} | tint,
+            {"type": "sphere", "center": [0.25, 0.25, -1], "radius": 0.02},
+        ],
+        "probes": [{"name": "middle", "rect": [3, 3, 5, 5]}],
+    }
+
+
+def test_a_far_pane_is_within_the_stated_error_or_refused(kiln):
+    assert_mean(kiln.render(far_pane(2)), np.exp(-0.04), probe="middle", tolerance=0.01)
+    assert "its thickness" in kiln.run("check", kiln.write_job(far_pane(50)), status=2).stderr
+
+
 def test_a_wide_boundary_around_a_pbrt_grid_is_harmless(kiln):
     scene = """WorldBegin
 MakeNamedMedium "c" "string type" "uniformgrid" "float density" [1] "float scale" 10

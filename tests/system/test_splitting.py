@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from adding_doubling import slab_radiances
 from intervals import render_seeds, share_held
-from support import assert_mean, assert_means_agree
+from support import assert_mean, assert_means_agree, assert_within_error, estimate
 from volume_scenes import write_grid
 
 DEPTH, ALBEDO, G, SUN_COSINE = 150, 0.995, 0.85, 0.6
@@ -66,6 +66,21 @@ def test_a_grid_matches_an_interior_among_other_things(kiln):
     grid = write_grid(kiln, np.ones((32, 32, 32))) | UNIT_BOX | white
     bare = {"type": "box", "material": {"type": "none"}, "interior": white} | UNIT_BOX
     assert_means_agree(render(1, volumes=[grid]), render(2, shapes=[bare]), precision=0.02)
+
+
+def test_a_bright_sky_stays_sharp_in_overlapping_volumes(kiln):
+    """With no red sun, red is a white furnace. Only thinning paths out can add noise to it."""
+    white = {"type": "sphere", "sigma_t": 30, "phase": {"type": "hg", "g": 0.5}}
+    sun = {"type": "sun", "toward": [0, 0.3, -1], "irradiance": [0, 1, 1]}
+    job = {
+        "image": {"width": 8, "height": 8},
+        "sampling": {"passes": 32, "spp_per_pass": 128},
+        "camera": {"from": [0, 0.3, 4], "to": [0, 0, 0], "fov": 35},
+        "lights": [sun, {"type": "environment", "radiance": 0.3}],
+        "volumes": [white | {"center": [0, 0, z]} for z in (-1.2, 0, 1.2)],
+    }
+    mean, stderr, passes = estimate(kiln.render(job))
+    assert_within_error(mean[0], stderr[0], 0.3, passes=passes, precision=3e-4)
 
 
 def test_rare_collisions_keep_their_light(kiln):
