@@ -89,8 +89,10 @@ def test_single_scattering(kiln, kind):
 
 
 def radiance_in_endless_fog(albedo, start, gap):
-    """For sigma_t = 1, isotropic scattering and an intensity of 1, along a ray that passes the light
-    at `gap` after `start`. The fluence's Fourier transform is A / (1 - albedo A), A = atan(k) / k."""
+    """For sigma_t = 1, isotropic scattering and an intensity of 1, along a ray that passes the
+    light at `gap` after `start`.
+
+    The fluence's Fourier transform is A / (1 - albedo A), A = atan(k) / k."""
 
     def scattered(k):
         flown = np.arctan(k) / k if k else 1

@@ -1,4 +1,4 @@
-"""Paths split and thin out in thick volumes, which must lower the noise and leave the mean alone."""
+"""Paths split and thin out in thick volumes, which must lower the noise and keep the mean."""
 
 import numpy as np
 import pytest
@@ -46,7 +46,7 @@ def test_split_paths_bring_the_sky_in_full(kiln):
 
 
 def test_a_grid_matches_an_interior_among_other_things(kiln):
-    """Paths never split in an interior. Those of the grid go on to a wall, a second grid and haze."""
+    """Paths never split in an interior. The grid's go on to a wall, a second grid and haze."""
     neighbour = write_grid(kiln, np.ones((20, 20, 20)), "neighbour.h5")
     neighbour |= MEDIUM | {"min": [0.7, 0.2, 0.3], "max": [1.4, 0.8, 0.9], "sigma_t": 40}
     haze = {"type": "slab", "range": [-1, 2], "sigma_t": [0.02, 0.04, 0.06]}
