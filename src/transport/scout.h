@@ -146,7 +146,8 @@ KILN_STAGE Mask place_scout(const Scene *scene, Vertex *scout, LightSample *ligh
     /* What it promises, as a share of the light's irradiance at the start of the flight. */
     Floats promise = largest(ray->weight) * squared_reach(ball, ray->origin) / squared_reach(ball, at);
     ray->weight = scale(mul(ray->weight, light->weight), from_there.chance / chosen.chance);
-    return survive(ray, promise * (1 / SCOUT_WORTH), active & (promise > 0.0f));
+    /* A promise that is not a number goes on, so that the film reports it. */
+    return survive(ray, promise * (1 / SCOUT_WORTH), active & (promise != 0.0f));
 }
 
 #endif

@@ -138,7 +138,6 @@ static bool add_spec(VolumeList *list, const Description *description, const Vol
 }
 
 void link_volume(Tables *tables, Volume *copy) {
-
     if (copy->type != DENSITY_GRID) return;
     tables_link(tables, &copy->grid.bricks, copy->grid.bricks);
     tables_link(tables, &copy->grid.cells, copy->grid.cells);
