@@ -29,6 +29,7 @@ typedef enum {
 typedef uint32_t TallySet;
 enum {
     CAMERA_TALLIES = 1 << TALLY_IMAGE | 1 << TALLY_BOUNCES | 1 << TALLY_MEAN | 1 << TALLY_PROBES,
+    SPLAT_TALLIES = 1 << TALLY_IMAGE | 1 << TALLY_BOUNCES, /* light paths add to these: see splat_sums.h */
     LAYER_TALLIES = 1 << TALLY_ALBEDO | 1 << TALLY_NORMAL | 1 << TALLY_DEPTH,
     PILOT_TALLIES = 1 << TALLY_PILOT_RADIANCE | 1 << TALLY_PILOT_SCATTERED | 1 << TALLY_PILOT_STEPS
 };

@@ -18,6 +18,10 @@ Tiling tiling_of(SensorGrid *sensors, size_t count, int64_t spp_per_pass) {
     for (SensorGrid *grid = sensors; grid < sensors + count; grid++) {
         int pixels = least(grid->width, TILE_SIDE) * least(grid->height, TILE_SIDE);
         grid->first_tile = tiling.tile_count;
+        grid->first_light_item = tiling.light_items;
+        grid->first_splat_sum = tiling.splat_sums;
+        tiling.light_items += light_items_of(grid);
+        tiling.splat_sums = splat_start(grid, TALLY_KINDS);
         tiling.tile_count += tiles_along(grid->width) * tiles_along(grid->height);
         tiling.tile_pixels = greatest(tiling.tile_pixels, pixels);
         tiling.tile_values = greatest(tiling.tile_values, work_layout(grid->tallies, pixels).size);
@@ -26,12 +30,20 @@ Tiling tiling_of(SensorGrid *sensors, size_t count, int64_t spp_per_pass) {
     return tiling;
 }
 
-Tile tile_of(const Tiling *tiling, int tile) {
+int sensor_of_item(const Tiling *tiling, WorkItem item) {
     int sensor = 0;
     for (int end = tiling->sensor_count; end - sensor > 1;) {
         int middle = (sensor + end) / 2;
-        *(tiling->sensors[middle].first_tile <= tile ? &sensor : &end) = middle;
+        const SensorGrid *grid = &tiling->sensors[middle];
+        bool reached =
+            is_light_item(item) ? grid->first_light_item <= item.slice : grid->first_tile <= item.tile;
+        *(reached ? &sensor : &end) = middle;
     }
+    return sensor;
+}
+
+Tile tile_of(const Tiling *tiling, int tile) {
+    int sensor = sensor_of_item(tiling, (WorkItem){.tile = tile});
     const SensorGrid *grid = &tiling->sensors[sensor];
     int own = tile - grid->first_tile, across = tiles_along(grid->width);
     int x = own % across * TILE_SIDE, y = own / across * TILE_SIDE;
@@ -47,7 +59,27 @@ int64_t slice_start(const Tiling *tiling, int64_t slice) {
     return slice < tiling->slices ? slice * slice_spp(tiling) : tiling->spp_per_pass;
 }
 
-int64_t items_in_pass(const Tiling *tiling) { return tiling->slices * tiling->tile_count; }
+int64_t items_in_pass(const Tiling *tiling) {
+    return tiling->light_items + tiling->slices * tiling->tile_count;
+}
+
+WorkItem item_at(const Tiling *tiling, int64_t position) {
+    if (position < tiling->light_items) return (WorkItem){.slice = position, .tile = NO_TILE};
+    position -= tiling->light_items;
+    return (WorkItem){.slice = position % tiling->slices, .tile = (int32_t)(position / tiling->slices)};
+}
+
+int64_t light_items_of(const SensorGrid *grid) {
+    return (grid->light_paths + LIGHT_ITEM_PATHS - 1) / LIGHT_ITEM_PATHS;
+}
+
+int64_t splat_start(const SensorGrid *grid, TallyKind kind) {
+    size_t pixels = (size_t)grid->width * (size_t)grid->height;
+    int64_t start = grid->first_splat_sum;
+    FOR_EACH_TALLY (earlier, splat_tallies(grid) & ((1u << kind) - 1))
+        start += (int64_t)tally_bins(earlier, pixels, 0) * tally_width(earlier);
+    return start;
+}
 
 WorkLayout work_layout(TallySet tallies, int pixels) {
     WorkLayout layout = {.tallies = tallies & ((1u << SCORED_TALLIES) - 1)};

@@ -65,7 +65,8 @@ typedef struct {
     const Scene *scene;
     const volatile int *cancel;
     Arena arena;
-    void **workspaces; /* one for each feeder */
+    void **workspaces;          /* one for each feeder */
+    SplatBuffer *splat_buffers; /* likewise; a job without light paths never touches their pages */
 } Cpu;
 
 static double thread_seconds(void) {
@@ -74,14 +75,23 @@ static double thread_seconds(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+static TraceOutcome trace_one(const Cpu *cpu, int feeder, Task task, WorkResult *result) {
+    SplatBuffer *buffer = task.splats.buffer =
+        task.splats.per_quantum != 0 ? &cpu->splat_buffers[feeder] : NULL;
+    if (buffer) buffer->sums = result->splats;
+    TraceOutcome outcome =
+        cpu->kernel->trace(cpu->scene, &task, cpu->workspaces[feeder], cpu->cancel, result);
+    if (buffer) splat_buffer_flush(buffer);
+    return outcome;
+}
+
 static bool trace(Backend *backend, int feeder, const Task *tasks, WorkResult *const *results,
                   TraceOutcome *outcomes, size_t count, KilnError *error) {
     (void)error;
     Cpu *cpu = (Cpu *)backend;
     for (size_t i = 0; i < count; i++) {
         double start = thread_seconds();
-        outcomes[i] =
-            cpu->kernel->trace(cpu->scene, &tasks[i], cpu->workspaces[feeder], cpu->cancel, results[i]);
+        outcomes[i] = trace_one(cpu, feeder, tasks[i], results[i]);
         results[i]->seconds = thread_seconds() - start;
     }
     return true;
@@ -110,5 +120,6 @@ Backend *cpu_open(const BuiltScene *scene, DeviceOptions options) {
     cpu->workspaces = arena_take(&cpu->arena, (size_t)options.threads, sizeof *cpu->workspaces);
     for (int i = 0; i < options.threads; i++)
         cpu->workspaces[i] = arena_take(&cpu->arena, 1, cpu->kernel->workspace_bytes);
+    cpu->splat_buffers = arena_take(&cpu->arena, (size_t)options.threads, sizeof *cpu->splat_buffers);
     return &cpu->backend;
 }

@@ -25,6 +25,8 @@ typedef struct {
     Launch launch;
     size_t capacity, value_capacity; /* of the launch's lists */
     double *staged;                  /* pinned, so that results come back at the bus's full speed */
+    int64_t *splat_sums;             /* on the GPU, while a launch runs */
+    size_t splat_capacity;
 } Feeder;
 
 typedef struct {
@@ -58,6 +60,49 @@ static bool copy(const Feeder *feeder, const void *to, const void *from, size_t 
     return cuda_ok(cudaMemcpyAsync((void *)to, from, bytes, cudaMemcpyDefault, feeder->stream), "copy",
                    error) &&
            cuda_ok(cudaStreamSynchronize(feeder->stream), "copy", error);
+}
+
+/* The sums of a launch's light items. Items that share their sums are next to each other. */
+typedef struct {
+    SplatSums **list;
+    size_t count;
+    size_t each; /* values on the GPU: the overflow flag, then the sums */
+} LaunchSums;
+
+static bool open_splat_sums(Feeder *feeder, const Strips *strips, WorkResult *const *results,
+                            LaunchSums *sums, Arena *arena, KilnError *error) {
+    *sums = (LaunchSums){.list = arena_take(arena, strips->count, sizeof(SplatSums *))};
+    size_t *numbers = arena_take(arena, strips->count, sizeof *numbers);
+    for (size_t i = 0; i < strips->count; i++) {
+        if (strips->tasks[i].splats.per_quantum == 0) continue;
+        SplatSums *own = results[strips->owners[i]]->splats;
+        if (!sums->count || sums->list[sums->count - 1] != own) sums->list[sums->count++] = own;
+        sums->each = MAX(sums->each, splat_sums_count(own) + 1);
+        numbers[i] = sums->count - 1;
+    }
+    size_t bytes = sums->count * sums->each * sizeof(int64_t);
+    if (!bytes) return true;
+    if (bytes > feeder->splat_capacity && !cuda_reserve(&feeder->splat_sums, bytes, error)) return false;
+    feeder->splat_capacity = MAX(feeder->splat_capacity, bytes);
+    for (size_t i = 0; i < strips->count; i++)
+        strips->tasks[i].splats.sums = (unsigned long long *)feeder->splat_sums + numbers[i] * sums->each + 1;
+    return cuda_ok(cudaMemsetAsync(feeder->splat_sums, 0, bytes, feeder->stream), "clear memory", error);
+}
+
+static bool collect_splat_sums(Feeder *feeder, const LaunchSums *sums, KilnError *error) {
+    const int64_t *staged = (const int64_t *)feeder->staged;
+    for (size_t i = 0; i < sums->count; i++) {
+        size_t size = splat_sums_count(sums->list[i]) + 1;
+        for (size_t first = 0; first < size; first += STAGED_VALUES) {
+            size_t count = MIN(size - first, STAGED_VALUES), flags = first == 0;
+            if (!copy(feeder, staged, feeder->splat_sums + i * sums->each + first, count * sizeof *staged,
+                      error))
+                return false;
+            if (flags && staged[0]) splat_sums_note_overflow(sums->list[i]);
+            splat_sums_add(sums->list[i], first + flags - 1, staged + flags, count - flags);
+        }
+    }
+    return true;
 }
 
 static bool run_launch(Cuda *cuda, Feeder *feeder, const Strips *strips, KilnError *error) {
@@ -108,8 +153,10 @@ static bool trace(Backend *backend, int index, const Task *tasks, WorkResult *co
     for (size_t i = 0; i < count; i++) outcomes[i] = TRACE_FINISHED;
     Arena arena = {0};
     Strips strips = cut_strips(tasks, count, cuda->blocks, &arena);
+    LaunchSums sums;
     bool ok = cuda_ok(cudaSetDevice(cuda->ordinal), "choose the GPU", error) &&
-              run_launch(cuda, feeder, &strips, error) &&
+              open_splat_sums(feeder, &strips, results, &sums, &arena, error) &&
+              run_launch(cuda, feeder, &strips, error) && collect_splat_sums(feeder, &sums, error) &&
               collect(feeder, &strips, tasks, results, outcomes, &arena, error);
     arena_free(&arena);
     return ok;
@@ -131,6 +178,7 @@ static void close_cuda(Backend *backend) {
         const void *lists[] = {launch->tasks,   launch->order,  launch->taken,   launch->workspaces,
                                launch->results, launch->values, launch->outcomes};
         for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) cudaFree((void *)lists[i]);
+        cudaFree(feeder->splat_sums);
         cudaFreeHost(feeder->staged);
         if (feeder->stream) cudaStreamDestroy(feeder->stream);
     }

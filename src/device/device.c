@@ -77,11 +77,8 @@ Device *device_open(const Description *description, const BuiltScene *scene, Dev
     SensorGrid *grids = arena_take(&arena, count, sizeof *grids);
     DeviceSensor *sensors = arena_take(&arena, count, sizeof *sensors);
     for (size_t i = 0; i < count; i++) {
-        const ImageSpec *image = &description->sensors[i].image;
-        grids[i] = (SensorGrid){.width = image->crop[2] - image->crop[0],
-                                .height = image->crop[3] - image->crop[1],
-                                .tallies = CAMERA_TALLIES | image->layers};
         sensors[i] = (DeviceSensor){.spec = &description->sensors[i], .view = &scene->views[i].view};
+        grids[i] = grid_of(&sensors[i]);
     }
     *device = (Device){arena, description, .sensors = sensors,
                        .tiling = tiling_of(grids, count, description->sampling.spp_per_pass)};
@@ -90,6 +87,8 @@ Device *device_open(const Description *description, const BuiltScene *scene, Dev
         device_close(device);
         return NULL;
     }
+    for (size_t i = 0; i < count; i++) grids[i] = grid_of(&sensors[i]); /* the light plans are known now */
+    device->tiling = tiling_of(grids, count, description->sampling.spp_per_pass);
     return device;
 }
 

@@ -25,8 +25,9 @@ const Tiling *device_tiling(const Device *device);
 int device_feeders(const Device *device);
 size_t device_items_per_call(const Device *device);
 
-/* Traces items[i] into *results[i]. A result depends on its item alone. `feeder` is the calling thread's
- * number. False if the scene cannot be rendered or the device failed; a cancelled call is no failure. */
+/* Traces items[i] into *results[i], or a light item into results[i]->splats. A result depends on its item
+ * alone. `feeder` is the calling thread's number. False if the scene cannot be rendered or the device failed;
+ * a cancelled call is no failure. */
 bool device_trace(Device *device, int feeder, const WorkItem *items, WorkResult *const *results, size_t count,
                   KilnError *error);
 /* Traces one item on the processor, as feeder 0, and shows its paths to the observer in place of tallying

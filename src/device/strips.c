@@ -16,22 +16,31 @@ static int by_falling_samples(const void *a, const void *b, void *samples) {
     return ((int *)samples)[*(const int32_t *)b] - ((int *)samples)[*(const int32_t *)a];
 }
 
+static void start_strip(Strips *strips, int **samples, const Task *tasks, size_t owner, Arena *arena) {
+    strips->tasks = arena_grow(arena, strips->tasks, strips->count, sizeof *strips->tasks);
+    strips->owners = arena_grow(arena, strips->owners, strips->count, sizeof *strips->owners);
+    *samples = arena_grow(arena, *samples, strips->count, sizeof **samples);
+    strips->tasks[strips->count] = tasks[owner];
+    strips->owners[strips->count++] = owner;
+}
+
 Strips cut_strips(const Task *tasks, size_t count, const BlockPlan *blocks, Arena *arena) {
-    Strips strips = {0};
+    Strips strips = {.most_values = 1};
     int *samples = NULL;
     for (size_t i = 0; i < count; i++) {
         Task task = tasks[i];
         if (task.plan.blocks) task.plan.blocks = blocks;
+        if (!task.slice_spp) { /* a light item is never cut */
+            start_strip(&strips, &samples, tasks, i, arena);
+            samples[strips.count - 1] = task.light_paths;
+            continue;
+        }
         for (int row = 0; row < task.tile.height; row++) {
             int more = row_samples(&task, row);
             if (row == 0 || samples[strips.count - 1] + more > STRIP_SAMPLES) {
-                strips.tasks = arena_grow(arena, strips.tasks, strips.count, sizeof *strips.tasks);
-                strips.owners = arena_grow(arena, strips.owners, strips.count, sizeof *strips.owners);
-                samples = arena_grow(arena, samples, strips.count, sizeof *samples);
-                strips.tasks[strips.count] = tasks[i];
-                strips.tasks[strips.count].tile =
+                start_strip(&strips, &samples, tasks, i, arena);
+                strips.tasks[strips.count - 1].tile =
                     (Tile){task.tile.x, task.tile.y + row, task.tile.width, 0, task.tile.sensor};
-                strips.owners[strips.count++] = i;
             }
             strips.tasks[strips.count - 1].tile.height++;
             samples[strips.count - 1] += more;
@@ -51,8 +60,8 @@ Strips cut_strips(const Task *tasks, size_t count, const BlockPlan *blocks, Aren
 void join_strip(const Task *task, const Task *strip, const WorkResult *part, WorkResult *whole) {
     size_t first_pixel = (size_t)(strip->tile.y - task->tile.y) * (size_t)task->tile.width;
     if (first_pixel == 0) {
-        *whole = (WorkResult){.count = task->layout.size, .values = whole->values};
-        memset(whole->values, 0, (size_t)whole->count * sizeof *whole->values);
+        *whole = (WorkResult){.count = task->layout.size, .values = whole->values, .splats = whole->splats};
+        if (whole->count) memset(whole->values, 0, (size_t)whole->count * sizeof *whole->values);
     }
     FOR_EACH_TALLY (kind, task->layout.tallies) {
         size_t width = (size_t)tally_width(kind),

@@ -17,24 +17,55 @@ static uint64_t stream_of(const SensorSpec *sensor, WorkItem item) {
     return *sensor->name ? mix64(stream ^ hash_bytes(0, sensor->name, strlen(sensor->name))) : stream;
 }
 
+SensorGrid grid_of(const DeviceSensor *sensor) {
+    const ImageSpec *image = &sensor->spec->image;
+    LightPlan plan = sensor->light_plan;
+    return (SensorGrid){.width = image->crop[2] - image->crop[0],
+                        .height = image->crop[3] - image->crop[1],
+                        .tallies = CAMERA_TALLIES | image->layers,
+                        .light_paths = plan.paths,
+                        .quantum = plan.paths ? plan.quantum * image->scale : 0};
+}
+
+static void assign_slice(Task *task, const Tiling *tiling, const DeviceSensor *sensor, WorkItem item) {
+    Tile tile = task->tile = tile_of(tiling, item.tile);
+    task->layout = work_layout(tiling->sensors[tile.sensor].tallies, tile.width * tile.height);
+    task->slice_spp = (int)(slice_start(tiling, item.slice + 1) - slice_start(tiling, item.slice));
+    task->full_slice_spp = (int)slice_start(tiling, 1);
+    task->weight = (double)task->slice_spp / (double)tiling->spp_per_pass * sensor->spec->image.scale;
+    task->plan = sensor->plan;
+}
+
+/* A sensor's light items share its paths evenly. */
+static void assign_light_paths(Task *task, const SensorGrid *grid, const DeviceSensor *sensor,
+                               WorkItem item) {
+    int64_t number = item.slice - grid->first_light_item, items = light_items_of(grid);
+    task->tile.width = grid->width, task->tile.height = grid->height;
+    task->light_paths = (int32_t)(grid->light_paths / items + (number < grid->light_paths % items));
+    task->light_item = (uint32_t)number;
+    task->splats.per_quantum = 1 / sensor->light_plan.quantum;
+    FOR_EACH_TALLY (kind, SPLAT_TALLIES) task->splats.start[kind] = splat_start(grid, kind);
+}
+
 Task task_of(const Tiling *tiling, const DeviceSensor *sensors, WorkItem item) {
-    Tile tile = tile_of(tiling, item.tile);
-    const DeviceSensor *sensor = &sensors[tile.sensor];
+    int number = sensor_of_item(tiling, item);
+    const DeviceSensor *sensor = &sensors[number];
     const ImageSpec *image = &sensor->spec->image;
     uint64_t stream = stream_of(sensor->spec, item);
-    int spp = (int)(slice_start(tiling, item.slice + 1) - slice_start(tiling, item.slice));
-    return (Task){.view = *sensor->view,
-                  .stream = {(uint32_t)stream, (uint32_t)(stream >> 32)},
-                  .tile = tile,
-                  .layout = work_layout(tiling->sensors[tile.sensor].tallies, tile.width * tile.height),
-                  .frame_width = (uint32_t)image->width,
-                  .first_pixel = (uint32_t)image->crop[1] * (uint32_t)image->width + (uint32_t)image->crop[0],
-                  .slice = (uint32_t)item.slice,
-                  .slice_spp = spp,
-                  .full_slice_spp = (int)slice_start(tiling, 1),
-                  .weight = (double)spp / (double)tiling->spp_per_pass * image->scale,
-                  .layer_factor = (float)(1 / image->scale),
-                  .plan = sensor->plan};
+    Task task = {.view = *sensor->view,
+                 .stream = {(uint32_t)stream, (uint32_t)(stream >> 32)},
+                 .tile.sensor = number,
+                 .frame_width = (uint32_t)image->width,
+                 .first_pixel = (uint32_t)image->crop[1] * (uint32_t)image->width + (uint32_t)image->crop[0],
+                 .slice = (uint32_t)item.slice,
+                 .layer_factor = (float)(1 / image->scale),
+                 .per_light_path =
+                     sensor->light_plan.paths ? (float)(1 / (double)sensor->light_plan.paths) : 0};
+    if (is_light_item(item))
+        assign_light_paths(&task, &tiling->sensors[number], sensor, item);
+    else
+        assign_slice(&task, tiling, sensor, item);
+    return task;
 }
 
 /* Most rows of the bounces are empty, and need not be sent or added. */
@@ -71,6 +102,7 @@ bool trace_tasks(Backend *backend, int feeder, const char *job, const Task *task
     for (size_t i = 0; ok && i < count; i++) {
         results[i]->nonfinite_slice = tasks[i].slice;
         if (results[i]->finished) trim(&tasks[i], results[i]);
+        if (tasks[i].splats.per_quantum != 0) ok = splat_sums_check(results[i]->splats, error);
     }
     arena_free(&arena);
     return ok;

@@ -10,7 +10,11 @@ typedef struct {
     const View *view;
     Backend *backend;
     SamplePlan plan;
+    LightPlan light_plan;
 } DeviceSensor;
+
+/* The sensor's whole stored image, with its light plan. */
+SensorGrid grid_of(const DeviceSensor *sensor);
 
 /* `sensors` are those of the tiling. */
 Task task_of(const Tiling *tiling, const DeviceSensor *sensors, WorkItem item);

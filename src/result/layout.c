@@ -4,6 +4,10 @@
 #include "result/internal.h"
 #include "result/sensor_layout.h"
 
+#include <string.h>
+
+static const int64_t MOST_LIGHT_PATHS = INT64_C(1) << 55; /* keeps sums of items from overflowing */
+
 int result_format(const ResultJob *job) {
     return job->sensor_count == 1 && is_main_camera(job->sensors) && !job->sensors->layers ? 1 : 2;
 }
@@ -88,6 +92,21 @@ void exchange_records(Exchange *io, Result *result, int64_t passes) {
     FOR_EACH_SENSOR (sensor, result) exchange_history(io, sensor, passes);
 }
 
+/* Only a pass with light paths has these arrays. */
+static void exchange_light_paths(Exchange *io, Result *result) {
+    size_t count = result->job.sensor_count;
+    H5Array paths = {"/unfinished/light_paths", H5T_NATIVE_INT64, 1, {count}, {0}};
+    H5Array quanta = {"/unfinished/quantum", H5T_NATIVE_DOUBLE, 1, {count}, {0}};
+    if (io->writing ? !result->tiling.light_items : !h5_exists(io->file, paths.path)) return;
+    SensorGrid *grids =
+        memcpy(arena_take(io->arena, count, sizeof *grids), result->tiling.sensors, count * sizeof *grids);
+    exchange_array(io, paths, &grids->light_paths, sizeof *grids);
+    exchange_array(io, quanta, &grids->quantum, sizeof *grids);
+    for (const SensorGrid *grid = grids; grid < grids + count; grid++)
+        h5_check(io->file, 0 <= grid->light_paths && grid->light_paths <= MOST_LIGHT_PATHS, paths.path);
+    if (!io->writing && !io->file->failed) result_set_light_paths(result, grids);
+}
+
 /* False if the pass was cut into other work items, so that its sums cannot be continued. */
 static bool exchange_unfinished_record(Exchange *io, Result *result) {
     UnfinishedPass *pass = &result->unfinished;
@@ -96,10 +115,13 @@ static bool exchange_unfinished_record(Exchange *io, Result *result) {
     EXCHANGE(io, "/unfinished", "seed", pass->record.seed);
     EXCHANGE(io, "/unfinished", "samples", pass->record.samples);
     EXCHANGE(io, "/unfinished", "seconds", pass->record.seconds);
-    int64_t tiles = result->tiling.tile_count, slices = result->tiling.slices;
+    exchange_light_paths(io, result);
+    /* Light items are counted as tiles, so that a release without them drops the pass. */
+    int64_t own_tiles = result->tiling.tile_count + result->tiling.light_items;
+    int64_t tiles = own_tiles, slices = result->tiling.slices;
     EXCHANGE(io, "/unfinished", "tiles", tiles);
     EXCHANGE(io, "/unfinished", "slices", slices);
-    return tiles == result->tiling.tile_count && slices == result->tiling.slices;
+    return tiles == own_tiles && slices == result->tiling.slices;
 }
 
 void exchange_unfinished(Exchange *io, Result *result) {
@@ -110,6 +132,12 @@ void exchange_unfinished(Exchange *io, Result *result) {
     }
     if (!h5_check(io->file, 0 < pass->items && pass->items < items_in_pass(&result->tiling), "/unfinished"))
         return;
-    int last_begun = tile_of(&result->tiling, (int)((pass->items - 1) / result->tiling.slices)).sensor;
-    for (int i = 0; i <= last_begun; i++) exchange_unfinished_sums(io, &result->sensors[i]);
+    const Tiling *tiling = &result->tiling;
+    WorkItem last = item_at(tiling, pass->items - 1);
+    int last_begun = is_light_item(last) ? -1 : sensor_of_item(tiling, last);
+    for (int i = 0; i < tiling->sensor_count; i++) {
+        TallySet splats = splat_tallies(&tiling->sensors[i]);
+        exchange_unfinished_sums(io, &result->sensors[i], i <= last_begun ? result->sensors[i].kinds : splats,
+                                 pass->items < tiling->light_items);
+    }
 }

@@ -43,11 +43,11 @@ static int64_t free_pass(const Reduction *reduction, int64_t n) {
 
 WorkItem reduction_item(const Reduction *reduction, int64_t index) {
     const Tiling *tiling = &reduction->result->tiling;
-    int64_t position = reduction->offset + index, in_pass = position % items_in_pass(tiling);
-    return (WorkItem){.seed = reduction->result->job.seed,
-                      .pass = free_pass(reduction, position / items_in_pass(tiling)),
-                      .slice = in_pass % tiling->slices,
-                      .tile = (int32_t)(in_pass / tiling->slices)};
+    int64_t position = reduction->offset + index;
+    WorkItem item = item_at(tiling, position % items_in_pass(tiling));
+    item.seed = reduction->result->job.seed;
+    item.pass = free_pass(reduction, position / items_in_pass(tiling));
+    return item;
 }
 
 Reduction *reduction_open(Result *result, int64_t max_passes, KilnError *error) {
@@ -69,21 +69,39 @@ Reduction *reduction_open(Result *result, int64_t max_passes, KilnError *error) 
     return reduction;
 }
 
+void reduction_plan(Reduction *reduction, const Tiling *traced) {
+    Result *result = reduction->result;
+    for (int i = 0; i < traced->sensor_count && result->unfinished.items; i++) {
+        const SensorGrid *had = &result->tiling.sensors[i], *has = &traced->sensors[i];
+        if (had->light_paths != has->light_paths || had->quantum != has->quantum)
+            result_drop_unfinished(result);
+    }
+    result_set_light_paths(result, traced->sensors);
+    reduction->offset = result->unfinished.items;
+}
+
 void reduction_close(Reduction *reduction) {
     if (!reduction) return;
     free(reduction->free_before);
     free(reduction);
 }
 
-static void add_counts(Result *result, const WorkResult *work, WorkItem item, int sensor) {
+static void add_counts(Result *result, const WorkResult *work, WorkItem item) {
     PassRecord *record = &result->unfinished.record;
     record->seed = item.seed;
     record->index = item.pass;
     record->samples += work->samples;
     record->seconds += work->seconds;
-    if (work->nonfinite && !result->nonfinite.count)
-        result->nonfinite = (NonFinite){
-            0, {sensor, work->nonfinite_x, work->nonfinite_y, item.pass, work->nonfinite_slice, item.seed}};
+    if (work->nonfinite && !result->nonfinite.count) {
+        int64_t slice = is_light_item(item) ? LIGHT_PATH_SLICE : work->nonfinite_slice;
+        item.slice = work->nonfinite_slice;
+        result->nonfinite.first = (SamplePlace){sensor_of_item(&result->tiling, item),
+                                                work->nonfinite_x,
+                                                work->nonfinite_y,
+                                                item.pass,
+                                                slice,
+                                                item.seed};
+    }
     result->nonfinite.count += work->nonfinite;
 }
 
@@ -97,15 +115,31 @@ static bool close_pass(Result *result, KilnError *error) {
     return true;
 }
 
-bool reduction_add(Reduction *reduction, const WorkResult *work, int64_t slices, KilnError *error) {
+static bool add_sums(Result *result, const WorkResult *work, WorkItem item, int64_t items, KilnError *error) {
+    const Tiling *tiling = &result->tiling;
+    bool first = item.slice == 0;
+    if (is_light_item(item)) {
+        for (int i = 0; i < tiling->sensor_count; i++)
+            sensor_add_splats(&result->sensors[i], &tiling->sensors[i], work->splats, first,
+                              item.slice + items == tiling->light_items);
+        return splat_sums_check(work->splats, error);
+    }
+    Tile tile = tile_of(tiling, item.tile);
+    sensor_add_work(&result->sensors[tile.sensor], &tiling->sensors[tile.sensor], work, tile, first,
+                    item.slice + items == tiling->slices);
+    return true;
+}
+
+bool reduction_add(Reduction *reduction, const WorkResult *work, int64_t items, KilnError *error) {
     Result *result = reduction->result;
     WorkItem item = reduction_item(reduction, reduction->index);
-    Tile tile = tile_of(&result->tiling, item.tile);
-    bool first = item.slice == 0, last = item.slice + slices == result->tiling.slices;
-    sensor_add_work(&result->sensors[tile.sensor], work, tile, first, last);
-    add_counts(result, work, item, tile.sensor);
-    reduction->index += slices;
-    result->unfinished.items += slices;
+    if (!add_sums(result, work, item, items, error)) {
+        result_drop_unfinished(result);
+        return false;
+    }
+    add_counts(result, work, item);
+    reduction->index += items;
+    result->unfinished.items += items;
     if (result->unfinished.items < items_in_pass(&result->tiling)) return true;
 
     bool closed = close_pass(result, error);

@@ -102,6 +102,15 @@ void result_drop_unfinished(Result *result) {
     result->unfinished = (UnfinishedPass){0};
 }
 
+void result_set_light_paths(Result *result, const SensorGrid *grids) {
+    size_t count = result->job.sensor_count;
+    SensorGrid *own =
+        memcpy(arena_take(&result->arena, count, sizeof *own), result->tiling.sensors, count * sizeof *own);
+    for (size_t i = 0; i < count; i++)
+        own[i].light_paths = grids[i].light_paths, own[i].quantum = grids[i].quantum;
+    result->tiling = tiling_of(own, count, result->job.spp_per_pass);
+}
+
 void result_free(Result *result) {
     if (!result) return;
     if (result->spare_images && result->complete) unlink(result->spare_images);

@@ -44,7 +44,7 @@ typedef struct {
     uint64_t image_hash; /* with keep_passes */
 } PassRecord;
 
-/* The first `items` work items of a pass, which count through a tile's slices, then the tiles. Their sums are
+/* The first `items` work items of a pass, in the order of base/work.h. Their sums are
  * in the sensors' tallies. */
 typedef struct {
     int64_t items;
@@ -58,7 +58,7 @@ typedef struct {
     uint64_t seed;
 } SamplePlace;
 
-enum { ANY_SLICE = -1 };
+enum { ANY_SLICE = -1, LIGHT_PATH_SLICE = -2 /* it was a light item */ };
 
 typedef struct {
     char text[512];
@@ -75,7 +75,7 @@ typedef struct KilnResult {
     Arena arena; /* holds the job and all strings */
     ResultJob job;
     int64_t expecting_probes; /* those of the job that have an `expect` */
-    Tiling tiling;
+    Tiling tiling; /* its light paths are those of the run, or of the unfinished pass that was read */
     Provenance provenance;
     const char *version;     /* of the kiln that last added to it */
     const char *revision;    /* of its sources; "" if an older file does not say */
@@ -138,6 +138,8 @@ bool result_reserve(Result *result, int64_t passes, KilnError *error);
 /* Counts the pass whose record and history were stored just after the last. */
 void result_count_pass(Result *result);
 void result_drop_unfinished(Result *result);
+/* Takes the light paths and quantum of a grid for each sensor. */
+void result_set_light_paths(Result *result, const SensorGrid *grids);
 
 /* Adds the whole passes of a result of the same job. */
 bool result_join(Result *result, const Result *other, KilnError *error);

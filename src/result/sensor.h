@@ -31,7 +31,9 @@ typedef struct {
 
 typedef struct {
     Moments moments; /* over the whole passes */
-    double *pass;    /* the sums of the unfinished pass; pixels are stale in tiles that have not begun */
+    /* The sums of the unfinished pass. Until its last light item they are quanta, as int64_t. Without light
+     * paths, pixels are stale in tiles that have not begun. */
+    double *pass;
     /* If all tiles add to the same bins: the sums of the tile that has only some of its slices. Else NULL. */
     double *tile;
     /* Of the tallies that are means over the image: [passes][bins][width]. The file holds these, and their
@@ -87,9 +89,12 @@ void sensor_count_pass(SensorResult *sensor);
 /* Goes back to before the first sensor_count_pass. The history stays. */
 void sensor_rewind(SensorResult *sensor);
 
+/* Moves the sensor's part of some light items' sums into the unfinished pass. After the pass's last light
+ * item the quanta become values, to which the tiles then add. */
+void sensor_add_splats(SensorResult *sensor, const SensorGrid *grid, SplatSums *sums, bool first, bool last);
 /* Adds the result of one or more slices of a tile to the unfinished pass. */
-void sensor_add_work(SensorResult *sensor, const WorkResult *work, Tile tile, bool first_slice,
-                     bool last_slice);
+void sensor_add_work(SensorResult *sensor, const SensorGrid *grid, const WorkResult *work, Tile tile,
+                     bool first_slice, bool last_slice);
 /* Moves the unfinished pass, which has all its items, into the moments. */
 void sensor_close_pass(SensorResult *sensor, int threads);
 void sensor_drop_unfinished(SensorResult *sensor);

@@ -239,10 +239,12 @@ void exchange_audit(Exchange *io, SensorResult *sensor) {
 }
 
 /* Probes are read off the image when the pass is whole. */
-void exchange_unfinished_sums(Exchange *io, SensorResult *sensor) {
-    FOR_EACH_TALLY (kind, sensor->kinds & ~(1u << TALLY_PROBES)) {
+void exchange_unfinished_sums(Exchange *io, SensorResult *sensor, TallySet kinds, bool in_quanta) {
+    FOR_EACH_TALLY (kind, kinds & ~(1u << TALLY_PROBES)) {
         const Tally *tally = &sensor->tallies[kind];
-        exchange_array(io, named_array(io->arena, &sensor->job, "unfinished/", kind, ""), tally->pass, 0);
+        H5Array sums = named_array(io->arena, &sensor->job, "unfinished/", kind, "");
+        if (in_quanta) sums.type = H5T_NATIVE_INT64;
+        exchange_array(io, sums, tally->pass, 0);
         if (tally->tile)
             exchange_array(io, named_array(io->arena, &sensor->job, "unfinished/tile_", kind, ""),
                            tally->tile, 0);

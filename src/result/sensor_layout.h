@@ -38,6 +38,6 @@ void exchange_probe(Exchange *io, ResultProbe *probe, bool named_axes);
 void exchange_history(Exchange *io, SensorResult *sensor, int64_t passes);
 void exchange_moments(Exchange *io, SensorResult *sensor);
 void exchange_audit(Exchange *io, SensorResult *sensor);
-void exchange_unfinished_sums(Exchange *io, SensorResult *sensor);
+void exchange_unfinished_sums(Exchange *io, SensorResult *sensor, TallySet kinds, bool in_quanta);
 
 #endif

@@ -49,8 +49,29 @@ static void add_rectangle(const SensorResult *sensor, Tile rectangle, double *co
     tally_add(colour, sum, SPECTRUM_SAMPLES);
 }
 
-void sensor_add_work(SensorResult *sensor, const WorkResult *work, Tile tile, bool first_slice,
-                     bool last_slice) {
+static void scale_quanta(double *values, size_t count, double quantum) {
+    for (size_t i = 0; i < count; i++) {
+        int64_t quanta;
+        memcpy(&quanta, values + i, sizeof quanta);
+        values[i] = (double)quanta * quantum;
+    }
+}
+
+void sensor_add_splats(SensorResult *sensor, const SensorGrid *grid, SplatSums *sums, bool first, bool last) {
+    enum { RUN = RUN_PIXELS * SPECTRUM_SAMPLES };
+    FOR_EACH_TALLY (kind, splat_tallies(grid)) {
+        const Tally *tally = &sensor->tallies[kind];
+        size_t size = moments_size(&tally->moments), start = (size_t)splat_start(grid, kind);
+        for (size_t at = 0; at < size; at += RUN) {
+            size_t count = size - at < RUN ? size - at : RUN;
+            splat_sums_move(sums, start + at, count, tally->pass + at, !first);
+            if (last) scale_quanta(tally->pass + at, count, grid->quantum);
+        }
+    }
+}
+
+void sensor_add_work(SensorResult *sensor, const SensorGrid *grid, const WorkResult *work, Tile tile,
+                     bool first_slice, bool last_slice) {
     WorkLayout layout = work_layout(sensor->kinds, tile.width * tile.height);
     FOR_EACH_TALLY (kind, layout.tallies) {
         const Tally *tally = &sensor->tallies[kind];
@@ -59,7 +80,7 @@ void sensor_add_work(SensorResult *sensor, const WorkResult *work, Tile tile, bo
         if (tally->tile)
             add_to_shared_bins(tally, values, written < size ? written : size, first_slice, last_slice);
         else
-            add_to_pixels(sensor, kind, values, tile, first_slice);
+            add_to_pixels(sensor, kind, values, tile, first_slice && !(splat_tallies(grid) >> kind & 1));
     }
     if (last_slice) add_rectangle(sensor, tile, sensor->tallies[TALLY_MEAN].pass);
 }

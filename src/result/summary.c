@@ -137,7 +137,9 @@ void result_print_summary(const Result *result, FILE *stream) {
 PlaceText result_describe_place(const Result *result, SamplePlace place) {
     const char *sensor = result->job.sensors[place.sensor].name;
     char item[96] = "";
-    if (place.slice != ANY_SLICE)
+    if (place.slice == LIGHT_PATH_SLICE)
+        snprintf(item, sizeof item, " (seed %" PRIu64 ", by a path from a light)", place.seed);
+    else if (place.slice != ANY_SLICE)
         snprintf(item, sizeof item, " (seed %" PRIu64 ", tile %d, slice %" PRId64 ")", place.seed,
                  tile_at(&result->tiling, (int)place.sensor, (int)place.x, (int)place.y), place.slice);
     PlaceText words;

@@ -49,14 +49,45 @@ void batch_free(Batch *batch, ResultPool *pool) {
     for (int64_t i = 0; i < batch->piece_count; i++) pool_give(pool, batch->pieces[i].work);
     free(batch->items);
     free(batch->results);
+    free(batch->light_results);
     free(batch->pieces);
     free(batch);
+}
+
+int64_t batch_light_items(const Batch *batch, int64_t first) {
+    int64_t end = first;
+    while (end < batch->grant.count && is_light_item(batch->items[end])) end++;
+    return end - first;
+}
+
+int64_t batch_group(const Batch *batch, int64_t first) {
+    return first ? batch->grant.first + first : batch->grant.group;
+}
+
+static void seal_light_items(Batch *batch, int64_t first, int64_t count, ResultPool *pool) {
+    for (int64_t i = first; i < first + count; i++)
+        batch->cut_short |= !batch->results[i] || !batch->results[i]->finished;
+    WorkResult *sum = NULL;
+    if (batch->cut_short || !pool_take(pool, &sum, 1)) {
+        batch->cut_short = true;
+        return;
+    }
+    *sum = (WorkResult){.finished = true, .values = sum->values, .splats = batch->results[first]->splats};
+    for (int64_t i = first; i < first + count; i++) work_add_counts(sum, batch->results[i]);
+    batch->seconds += sum->seconds;
+    batch->pieces[batch->piece_count++] = (Piece){sum, count, true, batch_group(batch, first)};
 }
 
 void batch_seal(Batch *batch, ResultPool *pool) {
     batch->pieces = allocate((size_t)batch->grant.count, sizeof *batch->pieces);
     Piece *open = NULL; /* began with its tile's first slice */
     for (int64_t i = 0; i < batch->grant.count; i++) {
+        int64_t light_items = batch_light_items(batch, i);
+        if (light_items) {
+            seal_light_items(batch, i, light_items, pool);
+            i += light_items - 1;
+            continue;
+        }
         WorkResult *work = batch->results[i];
         if (!work || !work->finished) batch->cut_short = true;
         if (batch->cut_short) {
@@ -66,12 +97,12 @@ void batch_seal(Batch *batch, ResultPool *pool) {
         batch->seconds += work->seconds;
         if (open && batch->items[i].slice > 0) {
             work_add(open->work, work); /* in the reduction's own order, so the bits are the same */
-            open->slices++;
+            open->items++;
             pool_give(pool, work);
             continue;
         }
         Piece *piece = &batch->pieces[batch->piece_count++];
-        *piece = (Piece){work, 1};
+        *piece = (Piece){.work = work, .items = 1};
         open = batch->items[i].slice == 0 ? piece : NULL;
     }
 }
@@ -125,6 +156,7 @@ Batch *batch_unpack(const char *bytes, ResultPool *pool) {
     *batch = sent;
     batch->items = NULL;
     batch->results = NULL;
+    batch->light_results = NULL;
     batch->pieces = allocate((size_t)sent.piece_count + 1, sizeof *batch->pieces);
     take_bytes(batch->pieces, &bytes, size_of_list(&sent));
     for (int64_t i = 0; i < batch->piece_count; i++) {

@@ -16,19 +16,23 @@ typedef struct {
     bool exhausted;
 } ResultPool;
 
-/* The result of one item, or the sum of a tile's first slices. */
+/* The result of one item, or the sum of a tile's first slices, or that of a batch's light items in one pass.
+ */
 typedef struct {
     WorkResult *work;
-    int64_t slices;
+    int64_t items;
+    bool is_light;
+    int64_t group; /* of the light items */
 } Piece;
 
 typedef struct Batch {
     struct Batch *next;
     Grant grant;
     WorkItem *items;
-    WorkResult **results; /* for each item, until the batch is sealed */
-    int64_t begun, ended; /* items that threads have taken, and are done with */
-    Piece *pieces;        /* once it is sealed */
+    WorkResult **results;      /* for each item, until the batch is sealed */
+    WorkResult *light_results; /* for each item; light items use these, which have no room for values */
+    int64_t begun, ended;      /* items that threads have taken, and are done with */
+    Piece *pieces;             /* once it is sealed */
     int64_t piece_count;
     bool cut_short; /* the pieces cover only the first of the items */
     double seconds;
@@ -48,7 +52,12 @@ bool pool_take(ResultPool *pool, WorkResult **results, int64_t count);
 /* The caller fills in the items. */
 Batch *batch_create(Grant grant);
 void batch_free(Batch *batch, ResultPool *pool);
-/* Turns the results into pieces, up to the first item that was not finished. */
+/* The light items from number `first` of the batch on that belong to one pass; 0 if that item is none. */
+int64_t batch_light_items(const Batch *batch, int64_t first);
+/* The group of the light items that begin with that item. */
+int64_t batch_group(const Batch *batch, int64_t first);
+/* Turns the results into pieces, up to the first item that was not finished. If that is a light item, the
+ * others that share its sums are lost with it. */
 void batch_seal(Batch *batch, ResultPool *pool);
 
 /* As bytes for another rank: a new batch's items, or the used part of a sealed one's pieces. */

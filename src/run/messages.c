@@ -29,6 +29,13 @@ void messages_send(Messages *messages, Message *message) {
     push(&messages->sending, message);
 }
 
+/* Lists have the newest message first. */
+static bool must_wait_its_turn(const Message *message) {
+    for (const Message *older = message->next; older && message->size; older = older->next)
+        if (older->peer == message->peer) return true;
+    return false;
+}
+
 /* Moves the first finished message from *link on to the spare ones, and returns the link that held it, or
  * NULL. */
 static Message **retire_one(Messages *messages, Message **link) {
@@ -36,7 +43,7 @@ static Message **retire_one(Messages *messages, Message **link) {
         Message *message = *link;
         int done = 0;
         MPI_Test(&message->request, &done, MPI_STATUS_IGNORE);
-        if (!done) continue;
+        if (!done || must_wait_its_turn(message)) continue;
         *link = message->next;
         push(&messages->spare, message);
         return link;

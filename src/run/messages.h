@@ -24,8 +24,8 @@ typedef struct {
 /* A message for the caller to fill in and send. */
 Message *messages_new(Messages *messages, int peer, int tag, size_t size);
 void messages_send(Messages *messages, Message *message);
-/* A message that has arrived whole, or NULL; it lasts until the next call. A short one may overtake a long
- * one. Call this often: it also moves the outgoing messages along. */
+/* A message that has arrived whole, or NULL; it lasts until the next call. One peer's messages keep their
+ * order, but an empty one may overtake. Call this often: it also moves the outgoing messages along. */
 const Message *messages_receive(Messages *messages);
 /* Whether any message is partly sent or partly received. */
 bool messages_busy(const Messages *messages);

@@ -132,12 +132,12 @@ bool output_begin(Output *output, KilnError *error) {
     return result_prepare_output(output->result, output->path, error) && output_save(output, error);
 }
 
-bool output_add(Output *output, const WorkResult *work, int64_t slices, KilnError *error) {
+bool output_add(Output *output, const WorkResult *work, int64_t items, KilnError *error) {
     const Result *result = output->result;
-    bool ends_pass = result->unfinished.items + slices == items_in_pass(&result->tiling);
+    bool ends_pass = result->unfinished.items + items == items_in_pass(&result->tiling);
     if (ends_pass && result->pass_images >= 0 && !result_lock_confirm(output->lock, error)) return false;
     output->unsaved = true;
-    return reduction_add(output->reduction, work, slices, error);
+    return reduction_add(output->reduction, work, items, error);
 }
 
 bool output_save(Output *output, KilnError *error) {

@@ -26,7 +26,7 @@ bool output_open(Output *output, const Description *job, const KilnRenderOptions
 /* Call when the scene has been accepted, before any result is added. Only now does --overwrite touch the old
  * file. */
 bool output_begin(Output *output, KilnError *error);
-bool output_add(Output *output, const WorkResult *work, int64_t slices, KilnError *error);
+bool output_add(Output *output, const WorkResult *work, int64_t items, KilnError *error);
 bool output_save(Output *output, KilnError *error);
 /* Given how the run went on all ranks, restores the file if the run was refused or saved no samples. */
 bool output_end(Output *output, KilnError *error);

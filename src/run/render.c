@@ -25,12 +25,12 @@ static Scheduler *schedule(const WriterThread *writer, const RenderContext *rend
     const Output *output = writer->output;
     const Result *result = output->result;
     int64_t item_count = 0;
-    if (__builtin_mul_overflow(output->most_passes - result->passes, result->tiling.tile_count,
-                               &item_count) ||
-        __builtin_mul_overflow(item_count, result->tiling.slices, &item_count))
+    reduction_plan(output->reduction, device_tiling(rendering->device));
+    if (__builtin_mul_overflow(output->most_passes - result->passes, items_in_pass(&result->tiling),
+                               &item_count))
         item_count = INT64_MAX;
     return scheduler_create(&(Workload){.tiling = result->tiling,
-                                        .first_slice = result->unfinished.items % result->tiling.slices,
+                                        .first_position = result->unfinished.items,
                                         .item_count = item_count - result->unfinished.items,
                                         .ranks = rendering->capacities,
                                         .rank_count = writer->context->ranks.count});
@@ -81,14 +81,15 @@ static void trace_queue(WorkQueue *queue, const RenderContext *rendering, KilnEr
     tracers_run(queue, rendering->device, rendering->capacities[ranks->number], error);
     if (failed) mpi_progress_run(queue); /* the other ranks must still learn that the run is over */
     thread_join(&mpi);
-    if (queue->pool.exhausted)
+    if (queue->pool.exhausted || queue->splats.exhausted)
         fail(error, KILN_RUN_FAILED, "kiln: out of memory for the results of work items");
 }
 
 static void trace_as_worker(KilnContext *context, const RenderContext *rendering, double cpu_start,
                             KilnError *error) {
     WorkQueue queue;
-    work_queue_open(&queue, context, cpu_start, device_tiling(rendering->device)->tile_values, NULL, NULL);
+    work_queue_open(&queue, context, cpu_start, device_tiling(rendering->device),
+                    rendering->capacities[context->ranks.number], NULL, NULL);
     trace_queue(&queue, rendering, error);
     work_queue_close(&queue);
 }
@@ -98,8 +99,8 @@ static void trace_as_writer(WriterThread *writer, const RenderContext *rendering
     WorkQueue queue;
     Scheduler *scheduler = schedule(writer, rendering);
     note_run(writer, rendering);
-    work_queue_open(&queue, context, writer->timetable.cpu_start, writer->output->result->tiling.tile_values,
-                    scheduler, writer->output->reduction);
+    work_queue_open(&queue, context, writer->timetable.cpu_start, &writer->output->result->tiling,
+                    rendering->capacities[WRITER_RANK], scheduler, writer->output->reduction);
     writer->queue = &queue;
     watch_set_saving(context->watch, true);
     Thread thread;
@@ -112,7 +113,7 @@ static void trace_as_writer(WriterThread *writer, const RenderContext *rendering
     writer->queue = NULL;
     work_queue_close(&queue);
     scheduler_free(scheduler);
-    if (!writer->samples && clock_now() > writer->timetable.deadline && writer->options->warnings)
+    if (!writer->items && clock_now() > writer->timetable.deadline && writer->options->warnings)
         (void)fputs(
             "kiln: no work item was finished within the time limit; give a longer one or, if paths are "
             "very long, set sampling.max_bounces\n",

@@ -25,6 +25,10 @@ static bool choose_place(const Description *job, const Result *result, Place fil
         *place = (SamplePlace){.x = options->x, .y = options->y, .pass = options->pass, .slice = ANY_SLICE};
     else if (!result->nonfinite.count)
         return refuse(error, file, "all its samples are finite; to replay another, give --x, --y and --pass");
+    if (place->slice == LIGHT_PATH_SLICE)
+        return refuse(error, file,
+                      "its first sample that was not finite was a path from a light, and only paths from a "
+                      "sensor can be replayed");
     while (options->has_pixel && options->sensor &&
            strcmp(result->job.sensors[place->sensor].name, options->sensor) != 0)
         if ((size_t)++place->sensor == result->job.sensor_count)

@@ -1,9 +1,12 @@
 /* Decides which rank traces what, and puts the results back in order. A plain state machine: no MPI, threads
  * or clocks, so that tests and simulations drive the very code that runs.
  *
- * The work items that a run has to trace are numbered 0, 1, 2...: through a tile's slices, then
- * the tiles, then the passes. A rank requests work, is granted a batch of consecutive items, and delivers
- * their results together. */
+ * The work items that a run has to trace are numbered 0, 1, 2...: through each pass's items in the order of
+ * base/work.h. A rank requests work, is granted a batch of consecutive items, and delivers
+ * their results together.
+ *
+ * The result of some light items is as large as all the images, however few the items are. So their grants
+ * are long, and consecutive grants in one pass form a group, whose results the writer sums as they arrive. */
 #ifndef KILN_RUN_SCHEDULER_H
 #define KILN_RUN_SCHEDULER_H
 
@@ -17,7 +20,7 @@ typedef struct {
 
 typedef struct {
     Tiling tiling;
-    int64_t first_slice; /* of item 0 */
+    int64_t first_position; /* of item 0 in its pass */
     int64_t item_count;
     const Capacity *ranks;
     int rank_count;
@@ -27,10 +30,18 @@ typedef struct {
     int64_t serial; /* grants are numbered from 0 */
     int64_t first, count;
     int rank;
+    /* If it begins with light items: the first item of their group, and whether the next grant is in it too.
+     * The light items of each later pass are a group of their own. */
+    int64_t group;
+    bool group_goes_on;
 } Grant;
 
+/* How many sets of splat sums a rank may hold: two, or more of small ones, so that it can trace many passes
+ * at once. */
+int64_t splat_sums_allowed(const Tiling *tiling, Capacity rank);
+
 /* A rank makes this many requests at the start, and another whenever it begins the last item of a batch. So
- * it always has work while a reply is on its way. */
+ * it always has work while a reply is on its way. Rank 0, whose requests are answered at once, makes one. */
 enum { REQUESTS_AHEAD = 2 };
 
 typedef struct Scheduler Scheduler;
@@ -57,9 +68,12 @@ bool scheduler_idle(const Scheduler *scheduler);
 
 /* The most results that may be on their way or waiting: this bounds the writer's memory. */
 int64_t scheduler_window(const Scheduler *scheduler);
-/* How many results a batch returns. A rank sums a tile's slices if its batch includes the first of them.
+/* How many results a batch returns. A rank sums a tile's slices if its batch includes the first of them, and
+ * the light items of a pass.
  */
 int64_t scheduler_results_in(const Scheduler *scheduler, int64_t first, int64_t count);
+/* Those of them that are sums of light items. */
+int64_t scheduler_light_results_in(const Scheduler *scheduler, int64_t first, int64_t count);
 
 /* The threads that the writing rank should trace with. In a large run it keeps cores for messages and the
  * reduction. */

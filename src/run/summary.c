@@ -31,7 +31,7 @@ static void print_ending(const WriterThread *writer, FILE *out) {
                           : "by a signal",
                       name);
     else
-        (void)fprintf(out, "%s %s complete.\n", name, writer->samples > 0 ? "is" : "was already");
+        (void)fprintf(out, "%s %s complete.\n", name, writer->items > 0 ? "is" : "was already");
 }
 
 /* Adds why the targets of an untrusted result are not met, and says whether it did. */
@@ -96,7 +96,7 @@ static void report_nonfinite(const Result *result, const KilnJob *job, const cha
     fail(error, KILN_RUN_FAILED,
          "kiln: %" PRId64 " samples were not finite and were left out, the first at %s",
          result->nonfinite.count, result_describe_place(result, result->nonfinite.first).text);
-    if (!path) return;
+    if (!path || result->nonfinite.first.slice == LIGHT_PATH_SLICE) return;
     Arena arena = {0};
     fail(error, KILN_RUN_FAILED, "To see its path, run: kiln replay %s %s%s",
          shell_word(job->description.path, &arena), shell_word(path, &arena), job->overrides);

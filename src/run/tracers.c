@@ -7,9 +7,11 @@
 static void trace_chunk(WorkQueue *queue, Device *device, Chunk chunk, KilnError *error) {
     if (queue->context->stop.cancel) return;
     WorkResult **results = chunk.batch->results + chunk.first;
-    if (pool_take(&queue->pool, results, chunk.count) &&
-        device_trace(device, omp_get_thread_num(), chunk.batch->items + chunk.first, results,
-                     (size_t)chunk.count, error))
+    bool ready = true;
+    for (int64_t i = 0; ready && i < chunk.count; i++) /* light items have their results already */
+        ready = results[i] || pool_take(&queue->pool, &results[i], 1);
+    if (ready && device_trace(device, omp_get_thread_num(), chunk.batch->items + chunk.first, results,
+                              (size_t)chunk.count, error))
         return;
     queue->context->stop.cancel = 1;
     if (results[0]) results[0]->finished = false;

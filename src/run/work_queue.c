@@ -1,6 +1,7 @@
 #include "run/work_queue.h"
 
 #include "run/clock.h"
+#include "run/memory.h"
 
 #include <math.h>
 
@@ -54,14 +55,16 @@ static void deliver(WorkQueue *queue, Batch *batch) {
     if (scheduler_oldest(queue->scheduler) == batch) pthread_cond_signal(&queue->for_writer);
 }
 
-void work_queue_open(WorkQueue *queue, KilnContext *context, double cpu_start, int result_values,
-                     Scheduler *scheduler, const Reduction *reduction) {
+void work_queue_open(WorkQueue *queue, KilnContext *context, double cpu_start, const Tiling *tiling,
+                     Capacity capacity, Scheduler *scheduler, const Reduction *reduction) {
     *queue = (WorkQueue){.context = context,
                          .cpu_start = cpu_start,
                          .scheduler = scheduler,
                          .reduction = reduction,
+                         .splats.size = (size_t)tiling->splat_sums,
+                         .splat_sums_allowed = splat_sums_allowed(tiling, capacity),
                          .stalled_since = INFINITY};
-    pool_open(&queue->pool, result_values);
+    pool_open(&queue->pool, tiling->tile_values);
     pthread_mutex_init(&queue->lock, NULL);
     pthread_cond_init(&queue->for_tracers, NULL);
     pthread_cond_init(&queue->for_mpi, NULL);
@@ -77,6 +80,7 @@ void work_queue_close(WorkQueue *queue) {
         scheduler_release(queue->scheduler);
     }
     pool_close(&queue->pool);
+    arena_free(&queue->splats.arena);
     pthread_cond_destroy(&queue->for_tracers);
     pthread_cond_destroy(&queue->for_mpi);
     pthread_cond_destroy(&queue->for_writer);
@@ -96,9 +100,34 @@ bool work_queue_shutting_down(WorkQueue *queue) {
     return closing;
 }
 
+/* Gives a batch's light items their results and sums. False if it has to wait until some sums have been sent;
+ * the writer's are limited by the scheduler instead. */
+static bool prepare_light_items(WorkQueue *queue, Batch *batch) {
+    if (!queue->splats.size || batch->begun) return true;
+    int64_t needed = 0, held = queue->splats.used_count;
+    for (int64_t i = 0, count; i < batch->grant.count; i += count + 1)
+        needed += (count = batch_light_items(batch, i)) > 0;
+    if (!needed) return true;
+    if (!queue->scheduler && held && held + needed > queue->splat_sums_allowed) return false;
+    batch->light_results = allocate((size_t)batch->grant.count, sizeof *batch->light_results);
+    for (int64_t i = 0; i < batch->grant.count; i++) {
+        int64_t end = i + batch_light_items(batch, i);
+        if (end == i) continue;
+        SplatSums *sums = splat_store_get(&queue->splats,
+                                          queue->scheduler ? batch_group(batch, i) : batch->grant.first + i);
+        if (!sums) shut_down(queue);
+        for (; i < end; i++) {
+            batch->light_results[i].splats = sums;
+            batch->results[i] = &batch->light_results[i];
+        }
+    }
+    return true;
+}
+
 bool work_queue_take(WorkQueue *queue, int64_t most, Chunk *chunk) {
     pthread_mutex_lock(&queue->lock);
-    while (!queue->to_trace.first && !queue->closing) pthread_cond_wait(&queue->for_tracers, &queue->lock);
+    while (!queue->closing && !(queue->to_trace.first && prepare_light_items(queue, queue->to_trace.first)))
+        pthread_cond_wait(&queue->for_tracers, &queue->lock);
     Batch *batch = queue->to_trace.first;
     if (batch) {
         int64_t left = batch->grant.count - batch->begun;
@@ -154,6 +183,21 @@ void work_queue_receive_batch(WorkQueue *queue, Batch *batch) {
         batch_free(batch, &queue->pool);
     else
         trace_later(queue, batch);
+    pthread_mutex_unlock(&queue->lock);
+}
+
+SplatSums *work_queue_group_sums(WorkQueue *queue, int64_t group) {
+    pthread_mutex_lock(&queue->lock);
+    SplatSums *sums = queue->splats.exhausted ? NULL : splat_store_get(&queue->splats, group);
+    if (!sums) shut_down(queue);
+    pthread_mutex_unlock(&queue->lock);
+    return sums;
+}
+
+void work_queue_release_sums(WorkQueue *queue, const SplatSums *sums) {
+    pthread_mutex_lock(&queue->lock);
+    splat_store_release(&queue->splats, sums);
+    if (!queue->scheduler) pthread_cond_broadcast(&queue->for_tracers);
     pthread_mutex_unlock(&queue->lock);
 }
 

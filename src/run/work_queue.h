@@ -7,6 +7,7 @@
 #include "result/reduction.h"
 #include "run/batch.h"
 #include "run/context.h"
+#include "run/splat_store.h"
 
 typedef struct {
     KilnContext *context;
@@ -17,6 +18,8 @@ typedef struct {
 
     pthread_mutex_t lock; /* guards the scheduler and all below */
     pthread_cond_t for_tracers, for_mpi, for_writer;
+    SplatStore splats; /* on the writer, one set for each group; elsewhere, for each piece */
+    int64_t splat_sums_allowed;
     BatchList to_trace, to_send;
     int requests_to_send;
     int64_t batches_in_hand; /* taken in for tracing and not yet delivered */
@@ -26,8 +29,8 @@ typedef struct {
 } WorkQueue;
 
 /* Makes this rank's first requests for work. */
-void work_queue_open(WorkQueue *queue, KilnContext *context, double cpu_start, int result_values,
-                     Scheduler *scheduler, const Reduction *reduction);
+void work_queue_open(WorkQueue *queue, KilnContext *context, double cpu_start, const Tiling *tiling,
+                     Capacity capacity, Scheduler *scheduler, const Reduction *reduction);
 void work_queue_close(WorkQueue *queue);
 
 /* No more work is granted, and what is being traced is cancelled. */
@@ -55,6 +58,11 @@ typedef struct {
 Outbox work_queue_collect(WorkQueue *queue, double seconds);
 void work_queue_receive_request(WorkQueue *queue, int rank);
 void work_queue_receive_batch(WorkQueue *queue, Batch *batch);
+
+/* On the writer, a group's splat sums; NULL, with the queue shut down, if there is not enough memory. */
+SplatSums *work_queue_group_sums(WorkQueue *queue, int64_t group);
+/* For sums that have been sent, or added to the result. */
+void work_queue_release_sums(WorkQueue *queue, const SplatSums *sums);
 
 /* For the writer thread: the next batch in order, or NULL if it is not in within so long. */
 Batch *work_queue_oldest(WorkQueue *queue, double seconds);

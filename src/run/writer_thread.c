@@ -13,12 +13,34 @@ static const double GRACE_SECONDS = 0.2;
 
 typedef enum { GO_ON, END, BROKEN } Outcome;
 
+static Outcome reduce_work(WriterThread *writer, const WorkResult *work, int64_t items) {
+    if (!output_add(writer->output, work, items, &writer->error)) return BROKEN;
+    writer->items += items;
+    writer->samples += work->samples;
+    return GO_ON;
+}
+
+/* A group's sums cannot be taken apart, so they are added only with its last piece. */
+static Outcome reduce_light_items(WriterThread *writer, const Piece *piece, bool group_goes_on) {
+    work_add_counts(&writer->group, piece->work);
+    writer->group_items += piece->items;
+    if (group_goes_on) return GO_ON;
+    writer->group.splats = work_queue_group_sums(writer->queue, piece->group);
+    if (!writer->group.splats) return END;
+    Outcome outcome = reduce_work(writer, &writer->group, writer->group_items);
+    work_queue_release_sums(writer->queue, writer->group.splats);
+    writer->group = (WorkResult){0};
+    writer->group_items = 0;
+    return outcome;
+}
+
 static Outcome reduce_batch(WriterThread *writer, const Batch *batch) {
     Output *output = writer->output;
     for (int64_t i = 0; i < batch->piece_count && !output->result->complete; i++) {
         const Piece *piece = &batch->pieces[i];
-        if (!output_add(output, piece->work, piece->slices, &writer->error)) return BROKEN;
-        writer->samples += piece->work->samples;
+        Outcome outcome = piece->is_light ? reduce_light_items(writer, piece, batch->grant.group_goes_on)
+                                          : reduce_work(writer, piece->work, piece->items);
+        if (outcome != GO_ON) return outcome;
     }
     /* Nothing that comes after a gap can be added in order. */
     return output->result->complete || batch->cut_short ? END : GO_ON;
@@ -43,7 +65,7 @@ static bool save(WriterThread *writer) {
 
 static bool must_stop(WriterThread *writer, double now) {
     bool made_progress =
-        writer->samples > 0 && writer->output->result->passes >= writer->timetable.least_passes;
+        writer->items > 0 && writer->output->result->passes >= writer->timetable.least_passes;
     return writer->context->stop.requested || work_queue_shutting_down(writer->queue) ||
            (now >= writer->timetable.deadline && made_progress);
 }

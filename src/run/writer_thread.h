@@ -20,7 +20,9 @@ typedef struct {
     const KilnRenderOptions *options;
     Timetable timetable;
 
-    int64_t samples;          /* that this run has added */
+    WorkResult group; /* the counts of the light items so far, while their group goes on */
+    int64_t group_items;
+    int64_t items, samples;   /* that this run has added */
     double reduction_seconds; /* spent adding them */
     double tracing_seconds;   /* from the first batch handed out to the last one added */
     KilnError error;

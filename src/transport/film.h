@@ -33,10 +33,23 @@ KILN_FN void film_score(Film *film, TallyKind kind, Ints bin, const Floats *valu
              active);
 }
 
-KILN_FN void film_count_nonfinite(Film *film, Ints tag, Mask broken) {
+KILN_FN void count_nonfinite_at(Film *film, Ints pixel, Mask broken) {
     if (!team_any(broken)) return;
-    if (!film->nonfinite) film->nonfinite_pixel = team_first(tag_pixel(tag), broken);
+    if (!film->nonfinite) film->nonfinite_pixel = team_first(pixel, broken);
     film->nonfinite += team_count(broken);
+}
+
+KILN_FN void film_count_nonfinite(Film *film, Ints tag, Mask broken) {
+    count_nonfinite_at(film, tag_pixel(tag), broken);
+}
+
+/* The lanes that have light to score. Those whose light is not finite are counted instead. */
+KILN_FN Mask film_admit(Film *film, Ints pixel, Spectrum light, Mask active) {
+    Mask broken = and_not(active, is_finite(spectrum_sum(light)));
+    count_nonfinite_at(film, pixel, broken);
+    Mask lit = mask_if(false);
+    FOR_EACH_CHANNEL (c) lit |= light.at[c] != 0.0f;
+    return and_not(active, broken) & lit;
 }
 
 KILN_LOOP_STAGE void film_add(Film *film, Ints tag, Ints bounces, Spectrum light, Mask active) {
@@ -45,11 +58,7 @@ KILN_LOOP_STAGE void film_add(Film *film, Ints tag, Ints bounces, Spectrum light
         return;
     }
     Ints pixel = tag_pixel(tag);
-    Mask broken = and_not(active, is_finite(spectrum_sum(light)));
-    film_count_nonfinite(film, tag, broken);
-    Mask lit = mask_if(false);
-    FOR_EACH_CHANNEL (c) lit |= light.at[c] != 0.0f;
-    active = and_not(active, broken) & lit;
+    active = film_admit(film, pixel, light, active);
     if (!team_any(active)) return;
     light = spectrum_scale(light, tag_share(tag));
     if (film->task->pilot_block) {

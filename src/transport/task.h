@@ -39,18 +39,31 @@ KILN_FN int planned_samples(const SamplePlan *plan, int x, int y, int spp) {
     return count > 1 ? count : 1;
 }
 
+/* Where a task's splats go. The backend sets the pointers. */
+typedef struct {
+    double per_quantum;            /* 0 if the task has no sums to add to */
+    int64_t start[SCORED_TALLIES]; /* the number of each tally's first sum */
+    SplatBuffer *buffer;           /* on a processor */
+    unsigned long long *sums;      /* on a GPU; sums[-1] is set by an overflow */
+} SplatTarget;
+
 typedef struct {
     View view;
     uint32_t stream[2]; /* names the seed, the pass and the sensor */
-    Tile tile;
+    Tile tile;          /* of a light item: the whole stored image */
     WorkLayout layout;
     /* Streams are named by the pixel's number in the whole frame, so that crops are independent. */
     uint32_t frame_width, first_pixel;
     uint32_t slice;
-    int slice_spp, full_slice_spp; /* the last slice may be short */
+    int slice_spp, full_slice_spp; /* the last slice may be short, and a light item has none */
     double weight;                 /* of the slice's mean in the pass */
     float layer_factor;            /* takes the image's scale out of that weight again */
     SamplePlan plan;
+    int32_t light_paths;  /* that this item traces */
+    uint32_t light_item;  /* its number among the sensor's light items; with `stream` it names their random
+                             numbers */
+    float per_light_path; /* one over the sensor's light paths in a pass, or 0; set in its tiles' tasks too */
+    SplatTarget splats;
     int pilot_block;    /* in the pilot run, whose pixels are blocks, the side of one; otherwise 0 */
     Observer *observer; /* NULL except in a replay */
 } Task;

@@ -17,7 +17,7 @@ KILN_FN int samples_for(const Task *task, int pixel, int spp) {
 KILN_FN void count_samples(Tracer *tracer) {
     const Task *task = tracer->task;
     Workspace *workspace = tracer->workspace;
-    int pixels = task->tile.width * task->tile.height;
+    int pixels = task->slice_spp ? task->tile.width * task->tile.height : 0;
     Ints places = team_places();
     FOR_EACH_LANE (lane, mask_if(true)) {
         for (int pixel = LANE(places, lane); pixel < pixels; pixel += TEAM_SIZE) {

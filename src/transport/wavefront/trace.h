@@ -9,6 +9,7 @@
 #ifndef KILN_TRANSPORT_WAVEFRONT_TRACE_H
 #define KILN_TRANSPORT_WAVEFRONT_TRACE_H
 
+#include "transport/splat.h"
 #include "transport/wavefront/camera_stage.h"
 #include "transport/wavefront/manifold_stage.h"
 #include "transport/wavefront/path_stage.h"

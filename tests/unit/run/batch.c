@@ -46,11 +46,11 @@ START_TEST(only_slices_from_a_tiles_first_are_summed) {
     batch = sealed_and_sent(batch);
     ck_assert_int_eq(batch->grant.serial, 7);
     ck_assert_int_eq(batch->piece_count, 3);
-    ck_assert(batch->pieces[0].slices == 1 && batch->pieces[1].slices == 1 && !batch->cut_short);
+    ck_assert(batch->pieces[0].items == 1 && batch->pieces[1].items == 1 && !batch->cut_short);
     ck_assert_double_eq(batch->pieces[1].work->values[3], 4);
 
     const WorkResult *sum = batch->pieces[2].work;
-    ck_assert_int_eq(batch->pieces[2].slices, 3);
+    ck_assert_int_eq(batch->pieces[2].items, 3);
     ck_assert_double_eq(sum->values[4], 5 + 6 + 7);
     ck_assert(sum->samples == 30 && sum->nonfinite == 2 && sum->nonfinite_x == 33 && sum->count == 7);
     ck_assert(sum->values[5] == 6 + 7 && sum->values[6] == 7);
@@ -63,7 +63,7 @@ START_TEST(a_batch_ends_before_its_first_unfinished_item) {
     batch->results[_i]->finished = false;
     batch = sealed_and_sent(batch);
     int64_t slices = 0;
-    for (int64_t i = 0; i < batch->piece_count; i++) slices += batch->pieces[i].slices;
+    for (int64_t i = 0; i < batch->piece_count; i++) slices += batch->pieces[i].items;
     ck_assert(batch->cut_short);
     ck_assert_int_eq(slices, _i);
     finish(batch);
