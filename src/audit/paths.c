@@ -147,18 +147,21 @@ static void connect_blurred(const AuditScene *scene, const Receiver *receiver, c
     float light_angle = light.pdf < FAR ? 1 / light.pdf : 0, rarity = (light_angle + lobe) / CONE;
     if (rarity >= RARE || is_aimed_at(scene, receiver, light.direction)) return;
     double mean = spectrum_dot(shadowed(scene->lit, *path, &light), light.weight) / CONE;
-    double size = spectrum_dot(path->ray.throughput, light.weight) / CONE / rarity;
+    double size = spectrum_dot(path->ray.throughput, light.weight) / CONE; /* times the rarity */
     ChainJacobian jacobian = chain_jacobian(path, 1 / light.distance);
-    if (!(is_in_chain(path) && light_angle > 0 && manifold_density(&jacobian) > 0)) {
-        record(classes, rarity, mean, size);
+    bool sampled =
+        light_angle > 0 ? manifold_density(&jacobian) > 0 : !scene->lit->lights.omit_point_caustics;
+    if (!(is_in_chain(path) && sampled)) {
+        record(classes, rarity, mean, size / rarity);
         return;
     }
     /* Manifold sampling finds the chain, so the light has only to fall into the receiver's lobe. */
     float found = (light_angle + path->chain.inverse_pdf) / CONE;
-    add_light(&classes[AUDIT_SAMPLED_CLASS], mean, size);
-    record(classes, found, mean, size * rarity / found);
+    record(classes, found, mean, size / found);
+    if (light_angle == 0) return;
+    add_light(&classes[AUDIT_SAMPLED_CLASS], mean, size / rarity);
     if (light.distance < FAR && mean > 0)
-        record(classes, rarity, mean * reflected_share(scene, *path, light.direction), size);
+        record(classes, rarity, mean * reflected_share(scene, *path, light.direction), size / rarity);
 }
 
 static void connect_to_all(const AuditScene *scene, const Receiver *receiver, Path *path, float lobe,

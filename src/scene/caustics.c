@@ -6,10 +6,16 @@
 /* Paths find a larger light sooner than manifold sampling does. */
 static const double SMALL_LIGHT = 0.005; /* steradians */
 
+/* An index of 1 makes glass specular however rough it is, and takes away a coat that has no glass around it.
+ */
 bool is_specular_shape(const Scene *scene, const Shape *shape) {
     if (shape->flags & SHAPE_NULL) return false;
-    int32_t traits = scene->materials.items[shape->material].traits;
-    return traits & TRAIT_SPECULAR && !(traits & TRAIT_NONSPECULAR);
+    const Material *material = &scene->materials.items[shape->material];
+    if (material->traits & TRAIT_DIELECTRIC && material->ior == 1) {
+        if (material->traits & TRAIT_REFRACTS) return true;
+        if (scene->geometry.stack_depth == 0) return false;
+    }
+    return material->traits & TRAIT_SPECULAR;
 }
 
 /* Whether texels that are that much brighter than the mean hold a hundredth of the map's light. */
@@ -32,6 +38,13 @@ bool has_small_distant_light(const Lights *lights) {
     for (int32_t i = 0; i < lights->map_count; i++)
         if (has_bright_spots(&lights->maps[i])) return true;
     return false;
+}
+
+static bool has_point_caustics(const Lights *lights) {
+    bool found = false;
+    for (int32_t i = 0; i < lights->sun_count; i++) found |= lights->suns[i].versine == 0;
+    for (int32_t i = 0; i < lights->local_count; i++) found |= lights->emitters[i].shape < 0;
+    return found && !lights->omit_point_caustics;
 }
 
 static double distance_to(const Shape *shape, Triple point) {
@@ -60,7 +73,8 @@ bool has_sharp_caustics(const Tables *tables, const Scene *scene) {
     if (scene->max_bounces < 2) return false;
     for (int32_t i = 0; i < geometry->shape_count && tried < MOST_SHAPES; i++) {
         if (!is_specular_shape(scene, &geometry->shapes[i])) continue;
-        if (!tried++ && has_small_distant_light(&scene->lights)) return true;
+        if (!tried++ && (has_small_distant_light(&scene->lights) || has_point_caustics(&scene->lights)))
+            return true;
         if (has_small_lamp(tables, &scene->lights, &geometry->shapes[i])) return true;
     }
     return false;

@@ -28,14 +28,17 @@ static Path emit(const Scene *scene, float reach, ChainEnds *ends, Random random
     const Lights *lights = &scene->lights;
     Vec3 target = point_among_shapes(&scene->photon_map, &random, true);
     Vec2 u = uniform2(&random);
+    LightSample light;
     if (lights->distant_count && (!lights->local_count || uniform(&random) < 0.5f)) {
-        ends->origin = along(target, sample_distant_light(lights, u, true).direction, reach);
+        light = sample_distant_light(lights, u, true);
+        ends->origin = along(target, light.direction, reach);
     } else {
-        LightPoint light = sample_light_point(scene, target, u, true);
-        ends->origin = offset_origin(&light.point, sub(target, light.point.position));
-        if (!has_light(light_point_from(scene, &light, target, light.shape >= 0).weight))
-            ends->bounces = INT32_MAX;
+        LightPoint point = sample_light_point(scene, target, u, true);
+        light = light_point_from(scene, &point, target, true);
+        ends->origin = offset_origin(&point.point, sub(target, point.point.position));
     }
+    if (!has_light(light.weight) || (light.pdf >= FAR && lights->omit_point_caustics))
+        ends->bounces = INT32_MAX;
     ends->lobes = random_bits(&random);
     return chain_along(ends, normalise(sub(target, ends->origin)), random);
 }

@@ -53,9 +53,11 @@ typedef struct {
 /* The power heuristic (Veach and Guibas, 1995), given the other strategy's pdf over this one's. */
 KILN_FN Floats mis_weight(Floats pdf_ratio) { return 1.0f / (1.0f + square(pdf_ratio)); }
 
-/* Copies the chosen lanes of a path. */
-KILN_FN void copy_lanes(Path *to, const Path *from, Mask chosen) {
-    UNROLLED for (int i = 0; i < (int)(sizeof(Path) / sizeof(Bits)); i++) {
+/* Copies the chosen lanes of a record. */
+#define COPY_LANES(to, from, chosen) copy_words(to, from, (int)(sizeof *(to) / sizeof(Bits)), chosen)
+
+KILN_FN void copy_words(void *to, const void *from, int words, Mask chosen) {
+    UNROLLED for (int i = 0; i < words; i++) {
         Bits old_word, new_word;
         memcpy(&old_word, (const Bits *)to + i, sizeof(Bits));
         memcpy(&new_word, (const Bits *)from + i, sizeof(Bits));
@@ -63,5 +65,7 @@ KILN_FN void copy_lanes(Path *to, const Path *from, Mask chosen) {
         memcpy((Bits *)to + i, &new_word, sizeof(Bits));
     }
 }
+
+KILN_FN void copy_lanes(Path *to, const Path *from, Mask chosen) { COPY_LANES(to, from, chosen); }
 
 #endif

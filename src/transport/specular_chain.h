@@ -7,34 +7,50 @@
 #include "transport/lights/by_area.h"
 #include "transport/surface_vertex.h"
 
-/* Longer chains, and those of later receivers, are left to the path. No shading normal is random before. */
-enum { LONGEST_CHAIN = 6, LAST_RECEIVER = LOOSE_NORMAL_BOUNCES - LONGEST_CHAIN };
-
 /* In the MIS weights, this stands for the chance that a manifold walk finds a chain, over the walk's cost. */
 #define MANIFOLD_EFFICIENCY 0.004f
-/* Past these singular values of the Jacobian, single precision cannot tell one chain from the next. */
+/* Past these singular values of the Jacobian, rounding blurs a chain, so it is left to the path if that can
+ * hit its light. */
 #define LEAST_STRETCH 0.003f
 #define MOST_STRETCH 3000.0f
 
-KILN_FN Mask is_receiver(const Ray *ray) { return ray->bounces < LAST_RECEIVER; }
+/* So is a later chain, since the path's shading normals are then random, and those of a walk are not. */
+KILN_FN Mask has_fixed_normals(Ints bounces) { return bounces <= LOOSE_NORMAL_BOUNCES; }
+
 KILN_FN Mask is_in_chain(const Path *path) { return path->chain.is_open & (path->chain.length > 0); }
 
 /* For a path that has just left a receiver at `position`. Its inverse_pdf is that of its new direction. */
 KILN_FN void open_chain(Path *path, Vec3 position, Mask receives, Mask active) {
     SpecularChain *chain = &path->chain;
-    chain->is_open = pick_int(active, receives & is_receiver(&path->ray), chain->is_open);
+    chain->is_open = pick_int(active, receives, chain->is_open);
     chain->length = pick_int(active, splat_int(0), chain->length);
     chain->receiver = pick3(active, position, chain->receiver);
     chain->inverse_pdf = pick(active, path->inverse_pdf, chain->inverse_pdf);
 }
 
-KILN_FN Mask is_specular(const Bsdf *bsdf) { return mask_not(has_nonspecular_lobe(bsdf)); }
+/* Turns the `tilts` of a shading normal into those of the one that material_normal has bent toward the ray.
+ * That is along n + s out, with s = min(plane . out, LEAST_NORMAL_COSINE) - n . out. */
+KILN_FN void bend_tilts(const SurfaceVertex *vertex, Vec3 shading, Vec3 arriving, const Vec3 turns[2],
+                        Mask active, Vec3 tilts[2]) {
+    Vec3 plane = vertex->point.normal, normal = vertex->frame.z;
+    Floats facing = -dot(plane, arriving);
+    Floats shortfall = at_most(facing, LEAST_NORMAL_COSINE) + dot(shading, arriving);
+    active &= shortfall > 0.0f;
+    if (!any(active)) return;
+    Floats per_length = 1.0f / length(along(shading, arriving, -shortfall));
+    for (int i = 0; i < 2; i++) {
+        Floats growth = dot(tilts[i], arriving) + dot(shading, turns[i]) -
+                        zero_unless(facing < LEAST_NORMAL_COSINE, dot(plane, turns[i]));
+        Vec3 change = along(along(tilts[i], turns[i], -shortfall), arriving, -growth);
+        tilts[i] = pick3(active, scale(along(change, normal, -dot(change, normal)), per_length), tilts[i]);
+    }
+}
 
 /* Takes the differentials through a specular vertex, which the path came to along `arriving`, from `distance`
- * away, and leaves along its ray. A chain closes where Snell's law or the shading normal was overruled. */
+ * away, and leaves along its ray. A chain closes at a lobe that obeys neither Snell's law nor that of
+ * reflection. */
 KILN_STAGE void extend_chain(const Scene *scene, Path *path, const Surface *surface,
                              const SurfaceVertex *vertex, Vec3 arriving, Floats distance, Mask active) {
-    const float least_cosine = 0.06f; /* under this, material_normal may have bent the normal */
     SpecularChain *chain = &path->chain;
     Vec3 plane = vertex->point.normal, normal = vertex->frame.z, leaving = path->ray.direction;
     Frame across = frame_around(arriving);
@@ -45,23 +61,30 @@ KILN_STAGE void extend_chain(const Scene *scene, Path *path, const Surface *surf
         Vec3 move = along(pick3(first, zero3(), chain->moves[i]), turns[i], distance);
         moves[i] = along(move, arriving, -dot(move, plane) / dot(arriving, plane));
     }
-    Vec3 tilts[2];
-    normal_derivatives(&scene->geometry, &path->hit, surface, normal, moves, active, tilts);
+    Mask bends = active & vertex->mirrors_strays & (dot(surface->shading, surface->shading) > 0.0f);
+    Vec3 tilts[2], shading = normalise(surface->shading);
+    shading = pick3(bends, negate_where(dot(shading, plane) < 0.0f, shading), normal);
+    normal_derivatives(&scene->geometry, &path->hit, surface, shading, moves, active, tilts);
+    if (any(bends)) bend_tilts(vertex, shading, arriving, turns, bends, tilts);
 
-    /* leaving = ratio arriving + bend normal. A reflection has the ratio 1, and a negative cos_out. */
-    Floats cos_in = -dot(arriving, normal), cos_out = -dot(leaving, normal);
-    Floats ratio = pick(cos_out > 0.0f, 1.0f / vertex->bsdf.eta, splat(1)), bend = ratio * cos_in - cos_out;
+    /* lawful = ratio arriving + bend normal. A reflection has the ratio 1, and a negative cos_out. */
+    Mask refracts = dot(leaving, pick3(vertex->mirrors_strays, plane, normal)) < 0.0f;
+    Floats cos_in = -dot(arriving, normal), ratio = pick(refracts, 1.0f / vertex->bsdf.eta, splat(1));
+    Floats cos_out = pick(refracts, ratio * refracted_cosine(cos_in, vertex->bsdf.eta), -cos_in);
+    Floats bend = ratio * cos_in - cos_out;
+    Vec3 lawful = along(scale(arriving, ratio), normal, bend);
+    Mask strays = (dot(lawful, plane) < 0.0f) != (dot(leaving, plane) < 0.0f);
     for (int i = 0; i < 2; i++) {
         Floats d_cos_in = -dot(turns[i], normal) - dot(arriving, tilts[i]);
         Floats d_bend = ratio * d_cos_in * (1.0f - ratio * cos_in / cos_out);
         Vec3 turn = along(along(scale(turns[i], ratio), normal, d_bend), tilts[i], bend);
         chain->moves[i] = pick3(active, moves[i], chain->moves[i]);
-        chain->turns[i] = pick3(active, turn, chain->turns[i]);
+        chain->turns[i] =
+            pick3(active, pick3(strays, mirrored_in_plane(vertex, turn), turn), chain->turns[i]);
     }
-    Vec3 stray = sub(leaving, along(scale(arriving, ratio), normal, bend));
-    Mask lawful = and_not(dot(stray, stray) < 1e-9f, vertex->mirrors_strays & (cos_in < least_cosine));
+    lawful = pick3(strays, mirrored_in_plane(vertex, lawful), lawful);
     chain->length = pick_int(active, chain->length + 1, chain->length);
-    chain->is_open = pick_int(active, lawful & (chain->length <= LONGEST_CHAIN), chain->is_open);
+    chain->is_open = pick_int(active, versine_between(lawful, leaving) < 1e-6f, chain->is_open);
 }
 
 /* How the chain's last ray turns, as seen from a light, when its first ray turns. */
@@ -103,16 +126,13 @@ KILN_STAGE Floats chain_emission_weight(const Scene *scene, const Path *path, co
     return mis_weight(path->chain.inverse_pdf * at_most(pdf, FAR) * manifold_density(&jacobian));
 }
 
-/* After a path's bounce at a surface. Only a reflected direction opens a chain, since manifold sampling
- * starts on that side, and not one that window sampling has `aimed`. Within a chain, inverse_pdf becomes what
- * distant lights are weighed by. */
+/* After a path's bounce at a surface. A direction that window sampling has `aimed` opens no chain. Within a
+ * chain, inverse_pdf becomes what distant lights are weighed by. */
 KILN_STAGE void follow_chain(const Scene *scene, Path *path, const Surface *surface,
-                             const SurfaceVertex *vertex, Vec3 arriving, Floats distance, Mask aimed,
-                             Mask active) {
-    const SurfacePoint *point = &vertex->point;
-    Mask extends = active & path->chain.is_open & is_specular(&vertex->bsdf);
-    open_chain(path, along(point->position, point->normal, point->ray_offset),
-               and_not((path->inverse_pdf > 0.0f) & (dot(path->ray.direction, point->normal) > 0.0f), aimed),
+                             const SurfaceVertex *vertex, Vec3 arriving, Floats distance, Mask specular,
+                             Mask aimed, Mask active) {
+    Mask extends = active & path->chain.is_open & specular & has_fixed_normals(path->ray.bounces);
+    open_chain(path, offset_origin(&vertex->point, path->ray.direction), mask_not(specular | aimed),
                and_not(active, extends));
     if (!any(extends)) return;
     extend_chain(scene, path, surface, vertex, arriving, distance, extends);

@@ -134,8 +134,8 @@ KILN_FN Mask bounce_path(const Scene *scene, Path *path, const Arrival *arrival,
         pick(active, zero_unless(mask_not(bounce.specular), 1.0f / bounce.pdf), path->inverse_pdf);
     path->behind = zero_unless(mask_not(active), path->behind);
     if (has_manifolds(scene))
-        follow_chain(scene, path, &arrival->interface.surface, &arrival->vertex, arriving, distance, aimed,
-                     active);
+        follow_chain(scene, path, &arrival->interface.surface, &arrival->vertex, arriving, distance,
+                     bounce.specular, aimed, active);
     return survives;
 }
 

@@ -17,13 +17,15 @@ typedef struct {
     Mask mirrors_strays; /* as above */
 } SurfaceVertex;
 
+#define LEAST_NORMAL_COSINE 0.05f
+
 /* The shading normal, on the side of `out`. One that faces away is flipped where it is used `as_given`, and
  * elsewhere bent until it does not. */
 KILN_FN Vec3 material_normal(const Surface *surface, Vec3 facing, Vec3 out, Mask has_normals, Mask as_given) {
     Vec3 normal = normalise(surface->shading);
     normal = negate_where(dot(normal, pick3(as_given, out, facing)) < 0.0f, normal);
     if (any(and_not(has_normals, as_given))) {
-        Floats shortfall = minimum(dot(facing, out), splat(0.05f)) - dot(normal, out);
+        Floats shortfall = minimum(dot(facing, out), splat(LEAST_NORMAL_COSINE)) - dot(normal, out);
         normal = pick3(as_given, normal, normalise(along(normal, out, positive_part(shortfall))));
     }
     return pick3(has_normals & (dot(normal, normal) > 0.5f), normal, facing);

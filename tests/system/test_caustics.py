@@ -215,6 +215,8 @@ def test_the_direct_beam_is_exact_through_a_slab(kiln, depth):
     assert result.attrs["trusted"]
 
 
-def test_a_sun_too_small_for_single_precision_is_refused_behind_glass(kiln):
-    job = SCENES["sun-through-window"].at_size(2) | {"lights": [sun([0, 0, 1], angle=1e-5)]}
-    assert "light of no size" in kiln.run("check", kiln.write_job(job), status=2).stderr
+@pytest.mark.parametrize("angle", [0, 1e-5, 1e-4])
+def test_parallel_sunlight_behind_a_window(kiln, angle):
+    scene = SCENES["sun-through-window"]
+    job = scene.at_size(16) | {"lights": [sun([0, 0, 1], angle=angle)]}
+    assert_pixels_hold(kiln.render(job), scene.truth(16))

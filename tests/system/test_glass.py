@@ -117,9 +117,10 @@ def test_the_sun_lights_a_floor_under_glass(kiln):
 @pytest.mark.parametrize(
     "light", [NOON | {"angle": 0}, {"type": "point", "position": [0, 2, 0], "intensity": 1}]
 )
-def test_light_that_no_path_can_find_is_refused(kiln, light):
+@pytest.mark.parametrize("setting", ["integrator=plain", "techniques.manifold_sampling=false"])
+def test_light_that_no_path_can_find_is_refused(kiln, light, setting):
     scene = kiln.write_job(floor_job([SHEET], [light], spp=1))
-    message = kiln.run("render", scene, status=2).stderr
+    message = kiln.run("render", scene, "--set", f"sampling.{setting}", status=2).stderr
     assert "size" in message
     assert "omit_point_caustics" in message
     assert kiln.render(scene, "--set", "sampling.omit_point_caustics=true").mean.max() == 0
@@ -128,8 +129,7 @@ def test_light_that_no_path_can_find_is_refused(kiln, light):
 def test_an_index_of_1_under_parallel_light(kiln):
     sun = NOON | {"angle": 0}
     sheet = SHEET | {"material": GLASS | {"ior": 1, "alpha": 0.2}}
-    scene = kiln.write_job(floor_job([sheet], [sun]))
-    assert "omit_point_caustics" in kiln.run("render", scene, status=2).stderr
+    assert_mean(kiln.render(floor_job([sheet], [sun])), 0.5 / math.pi, precision=1e-2)
     coated = FLOOR | {"material": {"type": "coated", "ior": 1}}
     assert_mean(kiln.render(job([coated], [sun], eye=(0, 1, 0), spp=1)), 0.5 / math.pi)
 

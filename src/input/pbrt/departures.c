@@ -23,6 +23,8 @@ static const char *const DEPARTURES[DEPARTURE_COUNT] = {
     [DEPARTS_TEXTURE_CLAMP] = "pbrt clamps the image to 1 before this product, and kiln after it",
     [DEPARTS_PATCHES] = "kiln cuts bilinear patches into triangles",
     [DEPARTS_ROUGH_COAT] = "pbrt's rough coat is up to 3% brighter when it samples lights",
+    [DEPARTS_POINT_CAUSTICS] =
+        "pbrt's path tracers miss its caustics, and kiln does only with sampling.omit_point_caustics",
 };
 
 void note_departure(Importer *importer, const Statement *statement, Departure departure) {

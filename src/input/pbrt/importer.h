@@ -95,6 +95,7 @@ typedef enum {
     DEPARTS_TEXTURE_CLAMP,
     DEPARTS_PATCHES,
     DEPARTS_ROUGH_COAT,
+    DEPARTS_POINT_CAUSTICS,
     DEPARTURE_COUNT
 } Departure;
 
@@ -106,9 +107,9 @@ typedef struct {
     const char *path;
     int include_depth;
     size_t include_count;
-    bool stopped, in_world, ignores_media;
+    bool stopped, in_world, ignores_media, has_specular_material;
     bool departures_noted[DEPARTURE_COUNT];
-    const Statement *emitting_medium, *grid_before_camera; /* the last of each */
+    const Statement *emitting_medium, *sizeless_light, *grid_before_camera; /* the last of each */
 
     State state, camera_state;
     const Block *blocks;

@@ -46,6 +46,7 @@ void on_light_source(Importer *importer, Statement *statement) {
         if (!same(statement->names[0], LIGHTS[i].name)) continue;
         Map map = map_new(importer, statement, LIGHTS[i].type);
         LIGHTS[i].read(map, statement, importer->state.transform);
+        if (LIGHTS[i].read != read_infinite) importer->sizeless_light = statement;
         parameters_finish(statement);
         node_append(importer->arena, importer->lights, map.node);
         return;

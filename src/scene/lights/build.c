@@ -1,5 +1,6 @@
 #include "scene/lights/build.h"
 
+#include "scene/caustics.h"
 #include "scene/lights/builder.h"
 #include "scene/materials/traits.h"
 
@@ -12,29 +13,26 @@ static const LightSpec *find_sizeless_light(const Description *description) {
     return NULL;
 }
 
-/* An index of 1 makes glass specular however rough it is, and takes away a coat that has no glass around it.
- */
-static bool passes_light_in_single_directions(const MaterialSpec *material, const Geometry *geometry) {
-    bool unit_index = (float)material->ior == 1;
-    if (material_has(material, TRAIT_REFRACTS) && unit_index) return true;
-    if (material->type == MATERIAL_COATED && unit_index && geometry->stack_depth == 0) return false;
-    return material_has(material, TRAIT_SPECULAR);
-}
-
-/* Light that comes by way of a specular surface needs one more bounce before the camera can see it. */
-static bool check_point_caustics(const Description *description, const Geometry *geometry, KilnError *error) {
+/* Only manifold sampling finds a light of no size by way of a specular surface. Such light needs one more
+ * bounce before the camera can see it. */
+static bool check_point_caustics(const Description *description, const Scene *scene, KilnError *error) {
+    const SamplingSpec *sampling = &description->sampling;
     const LightSpec *light = find_sizeless_light(description);
-    if (!light || description->sampling.omit_point_caustics || description->sampling.max_bounces < 2)
+    if (!light || sampling->omit_point_caustics || sampling->max_bounces < 2 ||
+        allowed_techniques(sampling, TECHNIQUE_MANIFOLD_SAMPLING))
         return true;
     for (size_t i = 0; i < description->shape_count; i++) {
-        const ShapeSpec *shape = &description->shapes[i];
-        if (!passes_light_in_single_directions(&description->materials[shape->material], geometry)) continue;
-        return refuse(
-            error, light->place,
-            "no path can find this light of no size by way of the specular surface at %s:%d, so light "
-            "would be lost; give the light a size (%s), or set sampling.omit_point_caustics: true",
-            shape->place.file, shape->place.line,
-            light->type == LIGHT_SUN ? "an angle of 0.0001 or more" : "a small sphere with emission");
+        const Place *place = &description->shapes[i].place;
+        if (!is_specular_shape(scene, &scene->geometry.shapes[i])) continue;
+        return refuse(error, light->place,
+                      "only manifold sampling can find this light of no size by way of the specular surface "
+                      "at %s:%d, and %s, so light "
+                      "would be lost; give the light a size (%s), or set sampling.omit_point_caustics: true",
+                      place->file, place->line,
+                      sampling->integrator == INTEGRATOR_PLAIN ? "the plain integrator does not use it"
+                                                               : "sampling.techniques turns it off",
+                      light->type == LIGHT_SUN ? "an angle of 0.0001 or more"
+                                               : "a small sphere with emission");
     }
     return true;
 }
@@ -71,7 +69,8 @@ static void mark_windows(const Description *description, Tables *tables, Scene *
 }
 
 bool build_lights(const Description *description, Tables *tables, Scene *scene, KilnError *error) {
-    if (!check_point_caustics(description, &scene->geometry, error) ||
+    scene->lights.omit_point_caustics = description->sampling.omit_point_caustics;
+    if (!check_point_caustics(description, scene, error) ||
         !build_distant_lights(description, tables, &scene->lights, error))
         return false;
     allow_false_intersections(description, &scene->geometry);

@@ -9,7 +9,9 @@
 typedef struct {
     Ints shape; /* -1 for a point light, which has no area */
     SurfacePoint point;
-    Floats area; /* one over the density, the choice of light included */
+    Floats area; /* one over the density, the choice of light included; of a point light, one over that
+                    choice's chance */
+    Ints node;   /* in the light tree */
 } LightPoint;
 
 KILN_FN Vec3 box_faces(const Emitter *emitter) {
@@ -38,7 +40,8 @@ KILN_STAGE LightPoint sample_light_point(const Scene *scene, Vec3 from, Vec2 u, 
     const Lights *lights = &scene->lights;
     LightContext context = context_at(from);
     DiscreteSample chosen = choose_local_light(lights, &context, u.x, active);
-    LightPoint light = {splat_int(-1), {from, from, splat(0)}, splat(0)};
+    LightPoint light = {splat_int(-1), {from, from, splat(0)}, 1.0f / chosen.chance, chosen.index};
+    if (lights->has_spheres) light.point.position = light_sphere(lights, chosen.index, active).centre;
     while (any(active)) {
         int32_t node = first_value(chosen.index, active);
         Mask same = active & (chosen.index == node);
@@ -69,6 +72,12 @@ KILN_FN Mask is_on_far_side(const Geometry *geometry, const Shape *shape, const 
 /* The point as a light sample for `from`. */
 KILN_STAGE LightSample light_point_from(const Scene *scene, const LightPoint *light, Vec3 from, Mask active) {
     LightSample sample = no_light();
+    Mask point = active & (light->shape < 0);
+    if (any(point)) {
+        DiscreteSample chosen = {light->node, 1.0f / light->area, splat(0)};
+        sample = pick_light(point, sample_chosen_light(scene, from, chosen, splat(0), point), sample);
+        active = and_not(active, point);
+    }
     while (any(active)) {
         int32_t index = first_value(light->shape, active);
         Mask same = active & (light->shape == index);

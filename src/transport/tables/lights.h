@@ -71,7 +71,8 @@ typedef struct {
     int32_t sun_count, map_count;
     DiscreteDistribution distant; /* the suns, then the maps */
 
-    int32_t are_bounded; /* all the light that a path can meet comes from within `bounds` */
+    int32_t omit_point_caustics; /* lights of no size give no light by way of specular surfaces */
+    int32_t are_bounded;         /* all the light that a path can meet comes from within `bounds` */
     Bounds bounds;
     int32_t has_spheres;
     const LightNode *nodes;

@@ -1,18 +1,18 @@
 /* Specular manifold sampling (Zeltner, Georgiev and Jakob, 2020): next-event estimation through mirrors and
  * glass. A receiver samples a point of a light and a seed direction, and a manifold walk turns the seed into
- * a chain that joins the two. Its light is divided by the chance P of finding that chain. Further walks from
- * fresh seeds are counted until one finds it again, and that count has the mean 1 / P. */
+ * a chain that joins the two. Its light is divided by the chance P of finding that chain. */
 #ifndef KILN_TRANSPORT_VARIANCE_MANIFOLD_SAMPLING_H
 #define KILN_TRANSPORT_VARIANCE_MANIFOLD_SAMPLING_H
 
 #include "transport/shadow_ray.h"
-#include "transport/variance/manifold_seeds.h"
+#include "transport/variance/manifold_search.h"
 #include "transport/variance/window_sampling.h"
 #include "transport/volume_event.h"
 
 #define LEAST_MANIFOLD_RATE (1.0f / 16)
 #define FULL_RATE_BOUNCES 3.0f /* the rate of samples falls as one over the bounces, from this many on */
-#define DIM_CHAIN_SPREAD 16.0f /* a chain that spreads light more than this faces Russian roulette */
+/* A chain that dims light by more than this faces Russian roulette. */
+#define DIM_CHAIN_SPREAD 256.0f
 
 typedef struct {
     /* As it arrived at the receiver. Once a chain is found, its throughput is that chain's light. */
@@ -21,23 +21,22 @@ typedef struct {
     MediumStack medium_stack;
     Ints medium; /* NO_COLLISION for a surface */
 
-    ChainEnds ends;
     LightPoint local;
     LightSample distant;
-    Ints photon_leaf;
-    ManifoldWalk walk;
-    Vec3 found;          /* the chain's first ray */
-    Floats found_within; /* radians */
-    Ints found_length;   /* 0 until a chain is found */
-    Ints trials;
+    ChainSearch search;
 } ManifoldSample;
+
+/* No path can hit a light of no size, so manifold sampling takes every chain to one. */
+KILN_FN Mask has_size(const ManifoldSample *sample) {
+    return pick_int(sample->search.ends.is_distant, sample->distant.pdf < FAR, sample->local.shape >= 0);
+}
 
 /* Samples a light for receivers whose ray and origin are set. Returns those that go on to a walk: few where
  * the light is so large that paths find it themselves. `rate` is the chance that a receiver has got this far.
  */
 KILN_STAGE Mask start_manifold_sample(const Scene *scene, ManifoldSample *sample, Floats rate, Mask active) {
     const Lights *lights = &scene->lights;
-    ChainEnds *ends = &sample->ends;
+    ChainEnds *ends = &sample->search.ends;
     Ray *ray = &sample->ray;
     float distant_share = !lights->local_count ? 1 : lights->distant_count ? 0.5f : 0;
     ends->is_distant = uniform(&ray->random) < distant_share;
@@ -47,22 +46,24 @@ KILN_STAGE Mask start_manifold_sample(const Scene *scene, ManifoldSample *sample
     if (any(distant)) sample->distant = sample_distant_light(lights, u, distant);
     if (any(local)) sample->local = sample_light_point(scene, ends->origin, u, local);
     ends->target = pick3(distant, sample->distant.direction, sample->local.point.position);
-    active = (distant & has_light(sample->distant.weight) & (sample->distant.pdf < FAR)) |
-             (local & (sample->local.shape >= 0));
+    Mask sized = has_size(sample);
+    active = (distant & has_light(sample->distant.weight)) | local;
+    active &= pick_int(sized, has_fixed_normals(ends->bounces + 1), mask_if(!lights->omit_point_caustics));
 
     Vec3 offset = sub(ends->target, ends->origin);
-    Floats pdf = pick(distant, sample->distant.pdf, 4.0f * dot(offset, offset) / sample->local.area);
+    Floats pdf = pick(distant, sample->distant.pdf,
+                      pick(sized, 4.0f * dot(offset, offset) / sample->local.area, splat(FAR)));
     const PhotonMap *map = &scene->photon_map;
-    active &= (ends->bounces < LAST_RECEIVER) & (ends->bounces < scene->max_bounces);
-    if (map->photons && any(active)) sample->photon_leaf = photon_leaf(map, ends->origin, active);
+    active &= ends->bounces < scene->max_bounces;
+    if (map->photons && any(active)) sample->search.photon_leaf = photon_leaf(map, ends->origin, active);
     Floats need = at_most(PI * MANIFOLD_EFFICIENCY * pdf, 1) *
-                  caustic_importance(map, sample->photon_leaf, ends->origin, active);
+                  caustic_importance(map, sample->search.photon_leaf, ends->origin, active);
     Floats chance =
         at_least(need, LEAST_MANIFOLD_RATE) * at_most(FULL_RATE_BOUNCES / to_floats(ends->bounces), 1);
     active = russian_roulette(ray, chance, active);
     ray->throughput = spectrum_scale(
         ray->throughput, 1.0f / (rate * pick(distant, splat(distant_share), splat(1 - distant_share))));
-    seed_walk(&sample->walk, draw_seed(scene, ends, sample->photon_leaf, &ray->random, active), active);
+    start_chain_search(map, &sample->search, &ray->random, active);
     return active;
 }
 
@@ -70,7 +71,8 @@ KILN_FN ManifoldSample new_manifold_sample(const Ray *ray, const MediumStack *me
     enum { STREAM_MANIFOLD = 0x3a71 };
     ManifoldSample sample;
     memset(&sample, 0, sizeof sample);
-    sample.ray = *ray, sample.medium_stack = sample.ends.medium_stack = *medium_stack, sample.medium = medium;
+    sample.ray = *ray, sample.medium_stack = sample.search.ends.medium_stack = *medium_stack,
+    sample.medium = medium;
     sample.ray.random = random_child(ray->random, splat_bits(STREAM_MANIFOLD));
     return sample;
 }
@@ -79,7 +81,7 @@ KILN_FN ManifoldSample new_manifold_sample(const Ray *ray, const MediumStack *me
 KILN_FN Mask manifold_sample_in_medium(const Scene *scene, const VolumeVertex *vertex, Floats visited,
                                        Mask active, ManifoldSample *sample) {
     *sample = new_manifold_sample(&vertex->ray, &vertex->medium_stack, vertex->medium);
-    sample->ends.origin = vertex->ray.origin, sample->ends.bounces = vertex->ray.bounces;
+    sample->search.ends.origin = vertex->ray.origin, sample->search.ends.bounces = vertex->ray.bounces;
     return start_manifold_sample(scene, sample, visited, active);
 }
 
@@ -97,6 +99,13 @@ KILN_STAGE Mask set_up_receiver(const Scene *scene, const ManifoldSample *sample
     return active & has_nonspecular_lobe(&vertex->bsdf);
 }
 
+/* The chance of looking for a chain behind a receiver. Rough glass is lit from there, and so to a small
+ * extent is a surface whose shading normals are used as given. */
+KILN_FN Floats far_side_chance(const SurfaceVertex *vertex) {
+    Mask leaks = and_not(dot(vertex->frame.z, vertex->point.normal) <= 0.999999f, vertex->mirrors_strays);
+    return pick(has_trait(&vertex->bsdf, TRAIT_REFRACTS), splat(0.5f), zero_unless(leaks, splat(1.0f / 16)));
+}
+
 /* For paths that have just reached a surface. */
 KILN_STAGE Mask manifold_sample_at_surface(const Scene *scene, const Path *path, Mask active,
                                            ManifoldSample *sample) {
@@ -106,11 +115,13 @@ KILN_STAGE Mask manifold_sample_at_surface(const Scene *scene, const Path *path,
     SurfaceVertex vertex;
     active = set_up_receiver(scene, sample, active, &interface, &vertex);
     Ray leaving = path->ray;
-    leaving.direction = sample->ends.normal = vertex.point.normal;
-    leaving.origin = sample->ends.origin = offset_origin(&vertex.point, leaving.direction);
-    leave_interface(scene, &interface, &leaving, &sample->ends.medium_stack, active);
-    sample->ends.bounces = path->ray.bounces + 1;
-    return start_manifold_sample(scene, sample, splat(1), active);
+    Floats chance = far_side_chance(&vertex);
+    Mask behind = uniform(&sample->ray.random) < chance;
+    leaving.direction = sample->search.ends.normal = negate_where(behind, vertex.point.normal);
+    leaving.origin = sample->search.ends.origin = offset_origin(&vertex.point, leaving.direction);
+    leave_interface(scene, &interface, &leaving, &sample->search.ends.medium_stack, active);
+    sample->search.ends.bounces = path->ray.bounces + 1;
+    return start_manifold_sample(scene, sample, pick(behind, chance, 1.0f - chance), active);
 }
 
 /* The receiver's f |cos| or phase function toward `direction`, times the MIS weight of the density `pdf`. */
@@ -128,41 +139,45 @@ KILN_FN Spectrum receiver_response(const Scene *scene, ManifoldSample *sample, V
     SurfaceVertex vertex;
     set_up_receiver(scene, sample, on_surface, &interface, &vertex);
     if (scene->lights.sun_behind_windows) /* those directions are window sampling's */
-        on_surface = and_not(on_surface, is_aimed_direction(scene, &vertex, direction, on_surface));
+        on_surface =
+            and_not(on_surface, is_aimed_direction(scene, &vertex, direction, on_surface & has_size(sample)));
     VertexValue value = vertex_eval(&vertex, direction, &sample->ray.random, on_surface);
     return pick_spectrum(on_surface, weighted_response(value, pdf), black_unless(in_medium, response));
 }
 
-/* The chance that a chain is worth its trials, by its light over that of an open line to the same point.
- * Glass close around a lamp has a large `spread` only because that is seen from so near. */
-KILN_FN Floats dim_chain_chance(const ChainEnds *ends, Floats spread, Floats per_distance) {
-    Floats farther = length(sub(ends->target, ends->origin)) * per_distance;
-    return DIM_CHAIN_SPREAD * square(at_least(farther, 1)) / spread;
+/* The chance that a chain is worth its trials, by its light over that of an open line to the same point. */
+KILN_FN Floats dim_chain_chance(const ChainEnds *ends, Spectrum weight, Floats spread, Floats per_distance) {
+    return DIM_CHAIN_SPREAD * spectrum_max(weight) * square(nearness_of_target(ends, per_distance)) / spread;
 }
 
 /* For samples whose first walk has converged. `ray` gets the light of their chains, before the division by P.
  * Returns those that have any. */
 KILN_STAGE Mask evaluate_chain(const Scene *scene, ManifoldSample *sample, const volatile int *cancel,
                                Mask active, Ray *ray, Mask *too_nested) {
-    const ChainEnds *ends = &sample->ends;
-    Path path = chain_along(ends, sample->walk.direction, random_fork(&sample->ray.random));
-    trace_chain(scene, ends, sample->walk.length, cancel, &path, active);
-    active &= path.chain.length == sample->walk.length;
+    const ChainEnds *ends = &sample->search.ends;
+    const FoundChain *found = &sample->search.found;
+    Path path = chain_along(ends, found->direction, random_fork(&sample->ray.random));
+    trace_chain(scene, ends, found->length, cancel, &path, active);
+    active &= path.chain.length == found->length;
     LightSample light = pick_light(
         ends->is_distant, sample->distant,
         light_point_from(scene, &sample->local, path.ray.origin, and_not(active, ends->is_distant)));
     Floats per_distance;
     toward_target(ends, path.ray.origin, &per_distance);
     ChainJacobian jacobian = chain_jacobian(&path, per_distance);
-    Floats spread = absolute(jacobian.determinant), pdf = light.pdf * manifold_density(&jacobian);
-    active &= has_light(light.weight) & (pdf != 0.0f);
-    Spectrum response = receiver_response(scene, sample, sample->walk.direction, pdf, active);
+    Floats spread = absolute(jacobian.determinant),
+           worth = dim_chain_chance(ends, path.ray.throughput, spread, per_distance);
+    Floats pdf =
+        pick(has_size(sample),
+             zero_unless(has_fixed_normals(path.ray.bounces), light.pdf * manifold_density(&jacobian)),
+             splat(FAR));
+    active &= has_light(light.weight) & (pdf != 0.0f) & (spread != 0.0f);
+    Spectrum response = receiver_response(scene, sample, found->direction, pdf, active);
     path.ray.throughput = spectrum_mul(spectrum_mul(path.ray.throughput, sample->ray.throughput), response);
     *ray = ray_to_light(&path.ray, &light, 1.0f / spread);
     ray->throughput = black_unless(active, ray->throughput), ray->tag = sample->ray.tag;
-    ray->direction = pick3(active, ray->direction, sample->walk.direction);
-    active = russian_roulette(ray, dim_chain_chance(ends, spread, per_distance),
-                              active & has_light(ray->throughput));
+    ray->direction = pick3(active, ray->direction, found->direction);
+    active = russian_roulette(ray, worth, active & has_light(ray->throughput));
     ShadowFlight shadow = new_shadow(ray, &path.medium_stack);
     active = trace_shadow(scene, &shadow, cancel, active, too_nested);
     *ray = shadow.ray;
@@ -173,32 +188,6 @@ KILN_STAGE Mask evaluate_chain(const Scene *scene, ManifoldSample *sample, const
 KILN_FN void keep_chain(ManifoldSample *sample, const Ray *light, Mask active) {
     sample->ray.throughput = pick_spectrum(active, light->throughput, sample->ray.throughput);
     sample->ray.bounces = pick_int(active, light->bounces, sample->ray.bounces);
-    sample->found = pick3(active, sample->walk.direction, sample->found);
-    sample->found_within = pick(active, 2.0f * sample->walk.tolerance, sample->found_within);
-    sample->found_length = pick_int(active, sample->walk.length, sample->found_length);
-}
-
-KILN_FN void start_trial(const Scene *scene, ManifoldSample *sample, Mask active) {
-    if (!any(active)) return;
-    sample->trials = pick_int(active, sample->trials + 1, sample->trials);
-    seed_walk(&sample->walk,
-              draw_seed(scene, &sample->ends, sample->photon_leaf, &sample->ray.random, active), active);
-}
-
-/* One step of each sample's walk. Returns those that are still at work. Those that have `converged` for the
- * first time, and those whose trials have found their chain `again`, are left as they are. */
-KILN_FN Mask manifold_step(const Scene *scene, ManifoldSample *sample, Mask active, Mask *converged,
-                           Mask *again) {
-    const ManifoldWalk *walk = &sample->walk;
-    Mask ended = walk_step(scene, &sample->ends, &sample->walk, &sample->ray.random, active);
-    Mask in_trial = active & (sample->found_length > 0), alike = walk->length == sample->found_length;
-    Mask same =
-        in_trial & ended & alike & (length(sub(walk->direction, sample->found)) < sample->found_within);
-    *converged |= and_not(ended, in_trial), *again |= same;
-    ended |= walk->patience <= 0;
-    Mask retries = and_not(in_trial & (ended | mask_not(alike)), same);
-    start_trial(scene, sample, retries);
-    return and_not(active, ended) | retries;
 }
 
 #endif

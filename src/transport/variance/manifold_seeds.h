@@ -51,9 +51,9 @@ KILN_FN Vec3 seed_from_photon(const PhotonMap *map, Ints leaf, Vec3 from, Random
     return sub(GATHER_FIELD3(map->photons, vertex, index, active), from);
 }
 
-KILN_STAGE Vec3 draw_seed(const Scene *scene, const ChainEnds *ends, Ints leaf, Random *random, Mask active) {
+KILN_STAGE Vec3 draw_seed(const PhotonMap *map, const ChainEnds *ends, Ints leaf, Random *random,
+                          Mask active) {
     const float widest = 0.6f; /* radians from the light; most of those seeds are far closer */
-    const PhotonMap *map = &scene->photon_map;
     float photons = map->photons ? SEEDS_FROM_PHOTONS : 0;
     Floats kind = (uniform(random) - photons) * (3 / (1 - photons)), per_distance;
     Vec2 u = uniform2(random);

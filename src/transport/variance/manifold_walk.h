@@ -17,12 +17,21 @@ typedef struct {
 } ChainEnds;
 
 typedef struct {
-    Vec3 direction, step; /* the best first ray so far, or the seed; and what is added to it next */
+    Vec3 seed;
+    Vec3 direction, step; /* the best first ray so far, and what is added to it next */
     Floats miss;          /* of that ray's chain: 1 - cos */
-    Floats tolerance;     /* of a direction that it has converged to, in radians */
     Ints length;          /* of the chain; 0 until the seed is traced */
     Ints patience;        /* steps that are left */
 } ManifoldWalk;
+
+/* A chain that a walk has converged to. */
+typedef struct {
+    Vec3 direction;   /* of its first ray */
+    Floats tolerance; /* of that, in radians */
+    Ints length;
+    Mask is_inverted; /* det J < 0, which tells apart the two chains that meet at a fold */
+    Vec3 basin[2];    /* see is_in_basin */
+} FoundChain;
 
 KILN_FN Vec3 toward_target(const ChainEnds *ends, Vec3 from, Floats *per_distance) {
     Vec3 offset = pick3(ends->is_distant, ends->target, sub(ends->target, from));
@@ -41,8 +50,22 @@ KILN_FN Path chain_along(const ChainEnds *ends, Vec3 direction, Random random) {
     return path;
 }
 
-/* Takes a chain across the surface that it has hit. Returns the lanes where that is null or specular. */
-KILN_FN Mask cross_in_chain(const Scene *scene, const ChainEnds *ends, Path *path, Mask active) {
+/* A chain takes the reflection of a smooth coat, and never its base. */
+KILN_FN BsdfSample sample_specular_lobe(const SurfaceVertex *vertex, Floats lobe, Random *random,
+                                        Mask active) {
+    Mask coat = has_nonspecular_lobe(&vertex->bsdf);
+    BsdfNumbers u = {vec2(lobe, lobe), zero_unless(mask_not(coat), lobe)};
+    BsdfSample bounce = vertex_sample(vertex, u, random, active);
+    if (any(active & coat))
+        bounce.weight =
+            pick_spectrum(coat, grey(dielectric_reflectance(vertex->out.z, vertex->bsdf.eta)), bounce.weight);
+    return bounce;
+}
+
+/* Takes a chain across the surface that it has hit. Returns the lanes where that is null or specular.
+ * Those that `avoid_coats` end at one. */
+KILN_FN Mask cross_in_chain(const Scene *scene, const ChainEnds *ends, Path *path, Mask avoid_coats,
+                            Mask active) {
     Ray *ray = &path->ray;
     Interface interface;
     describe_interface(scene, ray, &path->medium_stack, &path->hit, active, &interface);
@@ -56,11 +79,12 @@ KILN_FN Mask cross_in_chain(const Scene *scene, const ChainEnds *ends, Path *pat
     if (any(scatters)) {
         SurfaceVertex vertex;
         set_up_vertex(scene, path, &interface, scatters, &vertex);
-        scatters &= is_specular(&vertex.bsdf);
+        scatters = and_not(scatters & has_trait(&vertex.bsdf, TRAIT_SPECULAR),
+                           avoid_coats & has_nonspecular_lobe(&vertex.bsdf));
         if (any(scatters)) {
             Floats lobe = unit_interval(mix_bits(ends->lobes + (Bits)path->chain.length * 0x9e3779b9u));
-            BsdfNumbers u = {vec2(lobe, lobe), lobe};
-            BsdfSample bounce = vertex_sample(&vertex, u, &ray->random, scatters);
+            BsdfSample bounce = sample_specular_lobe(&vertex, lobe, &ray->random, scatters);
+            scatters &= bounce.specular;
             Vec3 arriving = ray->direction;
             ray->direction = pick3(scatters, bounce.in, arriving);
             ray->throughput =
@@ -73,24 +97,31 @@ KILN_FN Mask cross_in_chain(const Scene *scene, const ChainEnds *ends, Path *pat
     return and_not(active, leave_interface(scene, &interface, ray, &path->medium_stack, active));
 }
 
-/* A seed ends where it meets nothing specular, and mostly where it passes a local light on its way. */
-KILN_FN Mask seed_ends(const ChainEnds *ends, Path *path, Mask active) {
-    const float chance = 0.8f;
+/* A seed ends where it meets nothing specular, and mostly where it first passes a local target. It may also
+ * end once it is long, as it could be trapped. Both chances fall, so that every length stays likely enough.
+ */
+KILN_FN Mask seed_ends(const ChainEnds *ends, Path *path, Floats *passes, Mask active) {
+    const int long_chain = 8;
     Ray *ray = &path->ray;
     Floats ahead = dot(sub(ends->target, ray->origin), ray->direction);
-    active = and_not(active, ends->is_distant) & (path->chain.length > 0) & (ahead > 0.0f);
-    return active & (ahead < 1.5f * ray->length) & (uniform(&ray->random) < chance);
+    Mask passing =
+        and_not((path->chain.length > 0) & (ahead > 0.0f) & (ahead < 1.5f * ray->length), ends->is_distant);
+    Floats chance = pick(passing, 2.0f / (2.5f + *passes),
+                         zero_unless(path->chain.length >= long_chain, 2.0f / to_floats(path->chain.length)));
+    *passes += zero_unless(passing, splat(1));
+    return active & (uniform(&ray->random) < chance);
 }
 
 /* Traces chains of `wanted` vertices, or of any number where that is 0, and leaves each path after its last.
  * With a `cancel` flag, their throughput also takes the transmittance. */
 KILN_STAGE void trace_chain(const Scene *scene, const ChainEnds *ends, Ints wanted,
                             const volatile int *cancel, Path *path, Mask active) {
-    Ints most = pick_int(wanted == 0, splat_int(LONGEST_CHAIN), wanted);
+    Mask is_seed = wanted == 0;
+    Floats passes = splat(0);
     for (active &= dot(path->ray.direction, ends->normal) >= 0.0f; any(active);) {
         Path next = *path;
         find_surface(scene, &next.ray, &next.medium_stack, splat(FAR), &next.hit, active);
-        active = and_not(active & (next.hit.shape >= 0), seed_ends(ends, &next, wanted == 0));
+        active = and_not(active & (next.hit.shape >= 0), seed_ends(ends, &next, &passes, is_seed));
         if (cancel && has_media(scene)) {
             Flight flight = new_flight();
             draw_depth(scene, &flight, uniform(&next.ray.random), active);
@@ -98,15 +129,17 @@ KILN_STAGE void trace_chain(const Scene *scene, const ChainEnds *ends, Ints want
             active = finish_flight(scene, ATTENUATE, &next.ray, &next.medium_stack, &flight, cancel, active);
         }
         if (!any(active)) return;
-        active = cross_in_chain(scene, ends, &next, active);
+        Mask avoid_coats = is_seed & (next.chain.length > 0) & (uniform(&next.ray.random) < 0.5f);
+        active = cross_in_chain(scene, ends, &next, avoid_coats, active);
         copy_lanes(path, &next, active);
-        active &= path->chain.length < most;
+        active &= is_seed | (path->chain.length < wanted);
     }
 }
 
 enum { WALK_STEPS = 10, STEPS_FOR_A_SETBACK = 4 };
 
 KILN_FN void seed_walk(ManifoldWalk *walk, Vec3 seed, Mask active) {
+    walk->seed = pick3(active, seed, walk->seed);
     walk->direction = pick3(active, seed, walk->direction);
     walk->step = pick3(active, zero3(), walk->step);
     walk->miss = pick(active, splat(FAR), walk->miss);
@@ -122,18 +155,43 @@ KILN_FN Vec3 newton_step(const ChainJacobian *jacobian, Vec3 direction, Vec3 las
                  dot(cross(jacobian->columns[0], error), last));
 }
 
-/* Rounding moves a chain's vertices by a share of their coordinates, which bounds how well it can be aimed.
- */
+/* Rounding moves a chain's vertices by a share of their coordinates, and turns its last ray. That bounds how
+ * well the first can be aimed. */
 KILN_FN Floats walk_tolerance(const ChainEnds *ends, const Path *path, const ChainJacobian *jacobian) {
-    Floats noise =
-        ROUNDING * total(absolute3(path->ray.origin)) / length(sub(path->ray.origin, ends->origin));
-    return at_most(1e-4f / at_least(jacobian->norm / 8.0f, 1) + ROUNDING + noise, 2e-3f);
+    Floats noise = total(absolute3(path->ray.origin)) / length(sub(path->ray.origin, ends->origin)) +
+                   jacobian->norm / absolute(jacobian->determinant);
+    return at_most(1e-4f / at_least(jacobian->norm / 8.0f, 1) + ROUNDING * (1.0f + noise), 2e-3f);
 }
 
-/* Traces one chain for each walk. Returns those that have converged, to walk->direction; those that have
- * failed are left with no patience. */
+/* How much larger J is, each way, only because the target is nearer to the last vertex than to the origin. */
+KILN_FN Floats nearness_of_target(const ChainEnds *ends, Floats per_distance) {
+    return at_least(length(sub(ends->target, ends->origin)) * per_distance, 1);
+}
+
+/* A walk counts only if its seed lay in an ellipse around the chain that it found. The ellipse depends on the
+ * chain alone, so trials can reject most seeds without tracing them. */
+KILN_FN Mask is_in_basin(const FoundChain *found, Vec3 seed) {
+    Vec3 offset = sub(seed, found->direction);
+    return square(dot(offset, found->basin[0])) + square(dot(offset, found->basin[1])) < 1.0f;
+}
+
+/* The ellipse holds the seeds whose last ray would miss by less than some angle, if J were constant. It holds
+ * all seeds if the chain hardly spreads light, since such chains are few. */
+KILN_FN void set_basin(FoundChain *found, const ChainJacobian *jacobian, Vec3 first, Vec3 last,
+                       Floats nearness) {
+    const float least = 0.1f, per_spread = 6; /* radians */
+    Floats angle = nearness * (least + per_spread * square(nearness) / absolute(jacobian->determinant));
+    Frame in = frame_around(first), out = frame_around(last);
+    Vec3 x = to_frame(&out, scale(jacobian->columns[0], 1.0f / angle)),
+         y = to_frame(&out, scale(jacobian->columns[1], 1.0f / angle));
+    found->basin[0] = along(scale(in.x, x.x), in.y, y.x);
+    found->basin[1] = along(scale(in.x, x.y), in.y, y.y);
+}
+
+/* Traces one chain for each walk. Returns those that have converged, and sets `found` for them. Those that
+ * have failed are left with no patience. */
 KILN_STAGE Mask walk_step(const Scene *scene, const ChainEnds *ends, ManifoldWalk *walk, Random *random,
-                          Mask active) {
+                          Mask active, FoundChain *found) {
     const float longest_step = 0.5f; /* radians */
     Vec3 direction = normalise(add(walk->direction, walk->step));
     Path path = chain_along(ends, direction, random_fork(random));
@@ -152,12 +210,15 @@ KILN_STAGE Mask walk_step(const Scene *scene, const ChainEnds *ends, ManifoldWal
     Mask converged = traced & (size < tolerance) & (miss < 0.5f),
          better = converged | (traced & (miss < walk->miss));
 
+    found->direction = normalise(add(direction, step));
+    found->tolerance = tolerance, found->length = walk->length,
+    found->is_inverted = jacobian.determinant < 0.0f;
+    set_basin(found, &jacobian, direction, path.ray.direction, nearness_of_target(ends, per_distance));
+
     step = scale(step, at_most(longest_step / size, 1));
-    walk->direction =
-        pick3(better, pick3(converged, normalise(add(direction, step)), direction), walk->direction);
+    walk->direction = pick3(better, direction, walk->direction);
     walk->step = pick3(better, step, pick3(active, scale(walk->step, splat(0.4f)), walk->step));
     walk->miss = pick(better, miss, walk->miss);
-    walk->tolerance = pick(converged, tolerance, walk->tolerance);
     Ints spent = pick_int(better, splat_int(1),
                           pick_int(is_seed, splat_int(WALK_STEPS), splat_int(STEPS_FOR_A_SETBACK)));
     walk->patience = pick_int(active, walk->patience - spent, walk->patience);

@@ -14,18 +14,19 @@ KILN_STAGE void manifold_stage(Tracer *tracer) {
     Ints steps = splat_int(0);
     for (int round = 0; round < MOST_ROUNDS && 2 * team_count(live) > team_count(taken); round++) {
         steps += (live & 1) * STEPS_PER_ROUND;
-        live = manifold_step(scene, &sample, live, &converged, &again);
+        live = chain_search_step(scene, &scene->photon_map, &sample.search, &sample.ray.random, live,
+                                 &converged, &again);
     }
     film_count_steps(film, sample.ray.tag, steps, taken);
     film_add(film, sample.ray.tag, sample.ray.bounces,
-             spectrum_scale(sample.ray.throughput, to_floats(sample.trials)), again);
+             spectrum_scale(sample.ray.throughput, to_floats(sample.search.trials)), again);
     if (team_any(converged)) {
         Ray light;
         Mask lit = evaluate_chain(scene, &sample, film->cancel, converged, &light, &too_nested);
         check_nesting(film, too_nested);
         lit &= drop_nonfinite(film, &light, splat(0), converged);
         keep_chain(&sample, &light, lit);
-        start_trial(scene, &sample, lit);
+        start_trial(&scene->photon_map, &sample.search, &sample.ray.random, lit);
         live |= lit;
     }
     PUSH(&tracer->manifolds, &sample, live);

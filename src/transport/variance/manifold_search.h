@@ -1,0 +1,91 @@
+/* Finds one chain between two ends, and estimates one over the chance P of finding it. Further walks from
+ * fresh seeds, the trials, are counted until one finds it again. That count has the mean 1 / P. */
+#ifndef KILN_TRANSPORT_VARIANCE_MANIFOLD_SEARCH_H
+#define KILN_TRANSPORT_VARIANCE_MANIFOLD_SEARCH_H
+
+#include "transport/variance/manifold_seeds.h"
+
+#include <stddef.h>
+
+typedef struct {
+    ChainEnds ends;
+    Ints photon_leaf;
+    FoundChain found;
+    Ints trials; /* 0 during the first walk */
+    ManifoldWalk walk;
+} ChainSearch;
+
+/* For searches whose ends and leaf are set. */
+KILN_FN void start_chain_search(const PhotonMap *map, ChainSearch *search, Random *random, Mask active) {
+    seed_walk(&search->walk, draw_seed(map, &search->ends, search->photon_leaf, random, active), active);
+}
+
+/* Draws the seeds of one lane's search in all lanes at once, until one is in its basin or the stage is due
+ * to go on with others. Returns how many that took. */
+KILN_STAGE int32_t draw_trial_seeds(const PhotonMap *map, const ChainSearch *search, Random random, Mask lane,
+                                    Vec3 *seed) {
+    enum { MOST_DRAWS = 1 << 14 };
+    ChainSearch alone;
+    for (size_t i = 0; i < offsetof(ChainSearch, trials) / sizeof(Ints); i++) {
+        Ints word;
+        memcpy(&word, (const Ints *)search + i, sizeof word);
+        word = splat_int(first_value(word, lane));
+        memcpy((Ints *)&alone + i, &word, sizeof word);
+    }
+    Random name = {(Bits)splat_int(first_value((Ints)random.counter, lane)),
+                   (Bits)splat_int(first_value((Ints)random.key, lane))};
+    for (Ints number = lane_numbers() + 1;; number += KILN_LANES) {
+        Random own = random_child(name, (Bits)number);
+        Vec3 drawn = draw_seed(map, &alone.ends, alone.photon_leaf, &own, mask_if(true));
+        Mask taken = is_in_basin(&alone.found, drawn) | (number == MOST_DRAWS);
+        if (!any(taken)) continue;
+        uint32_t at = lowest_bit(mask_bits(taken));
+        Float3 chosen = {LANE(drawn.x, at), LANE(drawn.y, at), LANE(drawn.z, at)};
+        *seed = pick3(lane, splat3(chosen), *seed);
+        return LANE(number, at);
+    }
+}
+
+/* A seed outside the basin is a trial that fails at once. */
+KILN_STAGE void start_trial(const PhotonMap *map, ChainSearch *search, Random *random, Mask active) {
+    Vec3 seed = zero3();
+    Mask rest = active;
+    for (Mask before = mask_if(false); any(rest) && any(before != rest);) {
+        seed = pick3(rest, draw_seed(map, &search->ends, search->photon_leaf, random, rest), seed);
+        search->trials = pick_int(rest, search->trials + 1, search->trials);
+        before = rest;
+        rest = and_not(rest, is_in_basin(&search->found, seed));
+    }
+    Random fork = random_fork(random);
+    FOR_EACH_LANE (number, rest) {
+        Mask lane = lane_numbers() == (int32_t)number;
+        int32_t draws = draw_trial_seeds(map, search, fork, lane, &seed);
+        search->trials = pick_int(lane, search->trials + draws, search->trials);
+    }
+    seed_walk(&search->walk, seed, active);
+}
+
+KILN_FN Mask is_same_chain(const FoundChain *first, const FoundChain *other) {
+    return (other->length == first->length) & (other->is_inverted == first->is_inverted) &
+           (length(sub(other->direction, first->direction)) < 2.0f * first->tolerance);
+}
+
+/* One step of each search's walk. Returns those that are still at work. The others have failed, or have
+ * `converged` for the first time and wait for start_trial, or have found their chain `again`. */
+KILN_FN Mask chain_search_step(const Scene *scene, const PhotonMap *map, ChainSearch *search, Random *random,
+                               Mask active, Mask *converged, Mask *again) {
+    const ManifoldWalk *walk = &search->walk;
+    FoundChain found;
+    Mask ended = walk_step(scene, &search->ends, &search->walk, random, active, &found);
+    Mask in_trial = active & (search->trials > 0), first = and_not(ended, in_trial);
+    COPY_LANES(&search->found, &found, first);
+    Mask counts = ended & is_in_basin(&search->found, walk->seed);
+    Mask same = counts & in_trial & is_same_chain(&search->found, &found);
+    *converged |= counts & first, *again |= same;
+    ended |= walk->patience <= 0;
+    Mask retries = and_not(in_trial & (ended | (walk->length != search->found.length)), same);
+    if (any(retries)) start_trial(map, search, random, retries);
+    return and_not(active, ended) | retries;
+}
+
+#endif
