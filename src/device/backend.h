@@ -6,6 +6,8 @@
 #include "scene/built_scene.h"
 #include "transport/task.h"
 
+static inline bool has_splats(const Task *task) { return task->splats.per_quantum != 0; }
+
 typedef struct Backend Backend;
 
 struct Backend {
@@ -18,6 +20,7 @@ struct Backend {
     /* A copy of the plan's blocks that tasks can point to, or NULL. */
     const BlockPlan *(*keep_plan)(Backend *backend, const BlockPlan *blocks, size_t count, KilnError *error);
     void (*close)(Backend *backend);
+    Peers *peers; /* as in the options */
 };
 
 Backend *cpu_open(const BuiltScene *scene, DeviceOptions options);

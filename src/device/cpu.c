@@ -76,8 +76,7 @@ static double thread_seconds(void) {
 }
 
 static TraceOutcome trace_one(const Cpu *cpu, int feeder, Task task, WorkResult *result) {
-    SplatBuffer *buffer = task.splats.buffer =
-        task.splats.per_quantum != 0 ? &cpu->splat_buffers[feeder] : NULL;
+    SplatBuffer *buffer = task.splats.buffer = has_splats(&task) ? &cpu->splat_buffers[feeder] : NULL;
     if (buffer) buffer->sums = result->splats;
     TraceOutcome outcome =
         cpu->kernel->trace(cpu->scene, &task, cpu->workspaces[feeder], cpu->cancel, result);
@@ -111,7 +110,7 @@ static void close_cpu(Backend *backend) {
 Backend *cpu_open(const BuiltScene *scene, DeviceOptions options) {
     Arena arena = {0};
     Cpu *cpu = arena_take(&arena, 1, sizeof *cpu);
-    *cpu = (Cpu){.backend = {"", options.threads, 1, trace, keep_plan, close_cpu},
+    *cpu = (Cpu){.backend = {"", options.threads, 1, trace, keep_plan, close_cpu, options.peers},
                  .kernel = kernels[options.isa],
                  .scene = scene->scene,
                  .cancel = (const volatile int *)options.cancel,

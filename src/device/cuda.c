@@ -74,7 +74,7 @@ static bool open_splat_sums(Feeder *feeder, const Strips *strips, WorkResult *co
     *sums = (LaunchSums){.list = arena_take(arena, strips->count, sizeof(SplatSums *))};
     size_t *numbers = arena_take(arena, strips->count, sizeof *numbers);
     for (size_t i = 0; i < strips->count; i++) {
-        if (strips->tasks[i].splats.per_quantum == 0) continue;
+        if (!has_splats(&strips->tasks[i])) continue;
         SplatSums *own = results[strips->owners[i]]->splats;
         if (!sums->count || sums->list[sums->count - 1] != own) sums->list[sums->count++] = own;
         sums->each = MAX(sums->each, splat_sums_count(own) + 1);
@@ -223,7 +223,7 @@ Backend *cuda_open(const BuiltScene *built, DeviceOptions options, KilnError *er
     if (!cuda_ok(cudaGetDeviceCount(&gpus), "find a GPU", error)) return NULL;
     Arena arena = {0};
     Cuda *cuda = arena_take(&arena, 1, sizeof *cuda);
-    *cuda = (Cuda){.backend = {"", FEEDERS, 0, trace, keep_plan, close_cuda},
+    *cuda = (Cuda){.backend = {"", FEEDERS, 0, trace, keep_plan, close_cuda, options.peers},
                    .arena = arena,
                    .ordinal = options.local_rank % gpus,
                    .cancel = options.cancel};

@@ -99,6 +99,7 @@ void device_close(Device *device) {
     arena_free(&arena);
 }
 
+bool device_is_untrained(const Device *device) { return device->unplanned; }
 const char *device_name(const Device *device) { return device->backends[0]->name; }
 Techniques device_techniques(const Device *device) { return device->techniques; }
 const Tiling *device_tiling(const Device *device) { return &device->tiling; }

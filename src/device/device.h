@@ -9,11 +9,14 @@
 
 typedef struct Device Device;
 
-/* Also does the pilot run that allocates the samples, on `threads` threads. The arguments must outlive it. */
+/* Also does the pilot run that allocates the samples, on `threads` threads and with the `peers`. The
+ * arguments must outlive it. */
 Device *device_open(const Description *description, const BuiltScene *scene, DeviceOptions options,
                     KilnError *error);
 void device_close(Device *device);
 
+/* Whether the training was cut short. The device then finishes no item. */
+bool device_is_untrained(const Device *device);
 /* "avx2", or the GPU's name. The same name gives the same bits. */
 const char *device_name(const Device *device);
 /* The scene's techniques, less those of the pilot run if the image was too small for one. */

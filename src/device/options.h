@@ -3,6 +3,7 @@
 #define KILN_DEVICE_OPTIONS_H
 
 #include "base/error.h"
+#include "device/peers.h"
 
 #include <stdatomic.h>
 
@@ -21,6 +22,7 @@ typedef struct {
     int threads;    /* the most that will call device_trace at once */
     /* Once this is not zero, tracing gives up within milliseconds. A signal handler may set it. */
     const atomic_int *cancel;
+    Peers *peers; /* NULL for a rank that is alone; used only during device_open */
 } DeviceOptions;
 
 #endif

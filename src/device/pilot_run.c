@@ -1,8 +1,7 @@
 #include "device/pilot_run.h"
 
 #include "base/moments.h"
-
-#include <omp.h>
+#include "device/training.h"
 
 enum { MOST_BLOCKS = 1 << 15, PILOT_PASSES = 4, LEAST_SPP = 2, MOST_SPP = 8 };
 static const uint64_t PILOT_SEED = 0x747269616c6b696eu;
@@ -31,25 +30,6 @@ static void summarise_tile(const Task *task, WorkResult *const *passes, const Pi
             .variance = task->slice_spp * m2[start[TALLY_PILOT_RADIANCE] + i] / (PILOT_PASSES - 1),
             .steps = mean[start[TALLY_PILOT_STEPS] + i],
             .scattered = mean[start[TALLY_PILOT_SCATTERED] + i]};
-}
-
-static bool trace_all(Backend *backend, const char *job, const Task *tasks, WorkResult *const *results,
-                      size_t count, KilnError *error) {
-    size_t batch = backend->batch;
-#pragma omp parallel for schedule(dynamic) num_threads(backend->feeders)
-    for (size_t first = 0; first < count; first += batch) {
-        KilnError own = {0};
-        bool failed;
-#pragma omp critical(pilot_error)
-        failed = error->status != KILN_OK;
-        size_t taken = count - first < batch ? count - first : batch;
-        if (failed ||
-            trace_tasks(backend, omp_get_thread_num(), job, tasks + first, results + first, taken, &own))
-            continue;
-#pragma omp critical(pilot_error)
-        *error = own;
-    }
-    return error->status == KILN_OK;
 }
 
 /* The blocks are the pixels of a frame of their own. */

@@ -102,7 +102,7 @@ bool trace_tasks(Backend *backend, int feeder, const char *job, const Task *task
     for (size_t i = 0; ok && i < count; i++) {
         results[i]->nonfinite_slice = tasks[i].slice;
         if (results[i]->finished) trim(&tasks[i], results[i]);
-        if (tasks[i].splats.per_quantum != 0) ok = splat_sums_check(results[i]->splats, error);
+        if (has_splats(&tasks[i])) ok = splat_sums_check(results[i]->splats, error);
     }
     arena_free(&arena);
     return ok;

@@ -69,8 +69,9 @@ Reduction *reduction_open(Result *result, int64_t max_passes, KilnError *error) 
     return reduction;
 }
 
-void reduction_plan(Reduction *reduction, const Tiling *traced) {
+void reduction_plan(Reduction *reduction, const Tiling *traced, const char *device) {
     Result *result = reduction->result;
+    if (traced->light_items && !result_ran_on(result, device)) result_drop_unfinished(result);
     for (int i = 0; i < traced->sensor_count && result->unfinished.items; i++) {
         const SensorGrid *had = &result->tiling.sensors[i], *has = &traced->sensors[i];
         if (had->light_paths != has->light_paths || had->quantum != has->quantum)

@@ -13,9 +13,10 @@ typedef struct Reduction Reduction;
 Reduction *reduction_open(Result *result, int64_t max_passes, KilnError *error);
 void reduction_close(Reduction *reduction);
 
-/* Gives the result the light paths of the tiling that this run traces; call it before any item is named. An
- * unfinished pass that had other light paths is dropped, since its paths were weighted for those. */
-void reduction_plan(Reduction *reduction, const Tiling *traced);
+/* Gives the result the light paths of the tiling that this run traces; call it before any item is named. The
+ * MIS weights of a pass's items must agree, so an unfinished pass is dropped if it had other light paths, or
+ * had any and was trained on another device or revision. */
+void reduction_plan(Reduction *reduction, const Tiling *traced, const char *device);
 
 /* Any thread may call this at any time. */
 WorkItem reduction_item(const Reduction *reduction, int64_t index);

@@ -160,11 +160,14 @@ void result_add_history(Result *result, const char *line) {
                                   date, kiln_revision, line);
 }
 
+bool result_ran_on(const Result *result, const char *device) {
+    return !strcmp(result->provenance.device, device) && !strcmp(result->revision, kiln_revision);
+}
+
 void result_note_run(Result *result, Provenance provenance) {
     Arena *arena = &result->arena;
-    bool same =
-        !strcmp(result->provenance.device, provenance.device) && !strcmp(result->revision, kiln_revision);
-    if (!same && (result->passes || result->unfinished.items)) result->mixed_devices = true;
+    if (!result_ran_on(result, provenance.device) && (result->passes || result->unfinished.items))
+        result->mixed_devices = true;
     provenance.device = copy_text(arena, provenance.device);
     provenance.slurm_job = copy_text(arena, provenance.slurm_job);
     provenance.integrator = copy_text(arena, provenance.integrator);

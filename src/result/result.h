@@ -113,6 +113,8 @@ void result_free(Result *result);
 bool result_continue(Result *result, const char *path, const ResultJob *job, KilnError *error);
 /* Records the fixes that have changed the job's answer. Refuses a result that has samples from before one. */
 bool result_take_corrections(Result *result, const char *path, const Lines *corrections, KilnError *error);
+/* Whether its latest run was on this device, by this revision of kiln. */
+bool result_ran_on(const Result *result, const char *device);
 /* Call once for each run that traces. Sets `mixed_devices` if earlier samples came from another device or
  * revision. */
 void result_note_run(Result *result, Provenance provenance);

@@ -38,6 +38,17 @@ int ranks_least(Ranks *ranks, int value) {
     return least;
 }
 
+void ranks_sum(Ranks *ranks, uint64_t *values, size_t count) {
+    const size_t most = 1 << 20; /* MPI takes copies */
+    for (size_t first = 0; ranks->count > 1 && first < count; first += most) {
+        MPI_Request request;
+        pthread_mutex_lock(&ranks->mpi);
+        MPI_Iallreduce(MPI_IN_PLACE, values + first, (int)(count - first < most ? count - first : most),
+                       MPI_UINT64_T, MPI_SUM, ranks->channels[CHANNEL_WORK], &request);
+        await_and_unlock(ranks, &request);
+    }
+}
+
 static void gather(Ranks *ranks, const void *mine, size_t size, void *all, MPI_Comm group) {
     if (ranks->count == 1) {
         memcpy(all, mine, size);

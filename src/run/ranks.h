@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum { WRITER_RANK = 0 };
 
@@ -41,6 +42,8 @@ void ranks_leave(Ranks *ranks);
 
 void ranks_broadcast(Ranks *ranks, void *bytes, size_t size, int from);
 int ranks_least(Ranks *ranks, int value);
+/* Replaces each value by its sum over the ranks, modulo 2^64. */
+void ranks_sum(Ranks *ranks, uint64_t *values, size_t count);
 /* `all` gets `size` bytes from each rank, or from each rank on this node. */
 void ranks_gather(Ranks *ranks, const void *mine, size_t size, void *all);
 void ranks_gather_local(Ranks *ranks, const void *mine, size_t size, void *all);

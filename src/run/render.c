@@ -25,7 +25,8 @@ static Scheduler *schedule(const WriterThread *writer, const RenderContext *rend
     const Output *output = writer->output;
     const Result *result = output->result;
     int64_t item_count = 0;
-    reduction_plan(output->reduction, device_tiling(rendering->device));
+    if (!rendering->untrained)
+        reduction_plan(output->reduction, device_tiling(rendering->device), device_name(rendering->device));
     if (__builtin_mul_overflow(output->most_passes - result->passes, items_in_pass(&result->tiling),
                                &item_count))
         item_count = INT64_MAX;

@@ -32,20 +32,42 @@ static Capacity *gather_capacities(Ranks *ranks, const Device *device) {
     return all;
 }
 
-static void prepare(RenderContext *rendering, const Description *job, DeviceOptions wanted, bool last_use,
-                    KilnError *error) {
+typedef struct {
+    Peers peers;
+    Ranks *ranks;
+    bool parted;
+} RankPeers;
+
+static bool all_ready(Peers *peers, bool ready) {
+    RankPeers *own = (RankPeers *)peers;
+    if (!own->parted) own->parted = !ranks_least(own->ranks, ready);
+    return !own->parted;
+}
+
+static void sum_over_ranks(Peers *peers, uint64_t *values, size_t count) {
+    ranks_sum(((RankPeers *)peers)->ranks, values, count);
+}
+
+/* Collective. */
+static void prepare(RenderContext *rendering, Ranks *ranks, const Description *job, DeviceOptions wanted,
+                    bool last_use, KilnError *error) {
     DeviceOptions had = rendering->opened_with;
     if (wanted.cuda != had.cuda) render_context_close(rendering); /* a GPU needs other tables */
-    if (rendering->device && wanted.isa == had.isa && wanted.threads == had.threads) return;
+    bool suits =
+        rendering->device && !rendering->untrained && wanted.isa == had.isa && wanted.threads == had.threads;
+    if (ranks_least(ranks, suits)) return;
     device_close(rendering->device);
     rendering->device = NULL;
     BuildOptions building = {wanted.threads, wanted.cuda, last_use};
     bool built = rendering->scene.scene ||
                  (check_memory(error) && scene_build(job, building, &rendering->scene, error));
-    if (built && check_memory(error)) rendering->device = device_open(job, &rendering->scene, wanted, error);
+    RankPeers peers = {{ranks->number, ranks->count, all_ready, sum_over_ranks}, ranks, false};
     rendering->opened_with = wanted;
-    /* A device whose pilot run was cancelled cannot trace, so no later render must find it suitable. */
-    if (*wanted.cancel) rendering->opened_with.threads = 0;
+    if (ranks->count > 1) wanted.peers = &peers.peers;
+    if (built && check_memory(error)) rendering->device = device_open(job, &rendering->scene, wanted, error);
+    all_ready(&peers.peers, false); /* any rank that is still training must not wait for this one */
+    rendering->untrained =
+        !ranks_least(ranks, rendering->device && !device_is_untrained(rendering->device) && !*wanted.cancel);
     if (!rendering->device) render_context_close(rendering);
 }
 
@@ -57,8 +79,9 @@ bool render_context_open(RenderContext *rendering, KilnContext *context, const D
                             .threads = threads_choose(ranks, options->threads, options->warnings),
                             .cancel = &context->stop.cancel};
     if (!agree_on_isa(ranks, recorded, &device.isa, error)) return false;
-    prepare(rendering, job, device, options->last_use, error);
+    prepare(rendering, ranks, job, device, options->last_use, error);
     if (!ranks_agree(ranks, error)) return false;
+    if (rendering->untrained) context->stop.cancel = 1;
     rendering->mixed_devices = devices_differ(ranks, rendering->device);
     free(rendering->capacities);
     rendering->capacities = gather_capacities(ranks, rendering->device);

@@ -15,6 +15,7 @@ typedef struct RenderContext {
     DeviceOptions opened_with;
     Capacity *capacities; /* of every rank */
     bool mixed_devices;   /* the ranks' GPUs differ */
+    bool untrained;       /* some rank was stopped during the training, so none may trace */
     bool used;            /* a render has counted the job's loading time */
 } RenderContext;
 
