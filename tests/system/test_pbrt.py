@@ -142,6 +142,7 @@ CHECKS = 'Texture "t" "spectrum" "checkerboard"\n'
         ('Integrator "path" WorldBegin Material "interface" Shape "sphere"', "interface"),
         ('WorldBegin AreaLightSource "diffuse" Scale 2 2 2 Shape "sphere"', "true shape"),
         ('WorldBegin Material "coateddiffuse" "float roughness" 0.1', "rough coat"),
+        ('WorldBegin LightSource "point" Material "dielectric"', "caustics"),
         ("WorldBegin " + SQUARE, "patches"),
         (f'WorldBegin Material "diffuse" "texture reflectance" "t" {CHECKS}', "blur"),
         ('Integrator "path" "float rrthreshold" 1 WorldBegin Rotate 9 1 2 3 ' + LAMP, None),

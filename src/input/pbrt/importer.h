@@ -107,7 +107,7 @@ typedef struct {
     const char *path;
     int include_depth;
     size_t include_count;
-    bool stopped, in_world, ignores_media, has_specular_material;
+    bool stopped, in_world, ignores_media;
     bool departures_noted[DEPARTURE_COUNT];
     const Statement *emitting_medium, *sizeless_light, *grid_before_camera; /* the last of each */
 

@@ -15,7 +15,8 @@ static bool put_roughness(Importer *importer, Map map, Material *material) {
     for (int i = 0; i < 2; i++) alpha[i] = smooth ? 0 : fmax(alpha[i], LEAST_ALPHA);
     material->is_anisotropic = alpha[0] != alpha[1];
     put_numbers(map, "alpha", alpha, material->is_anisotropic ? 2 : 1, "roughness");
-    importer->has_specular_material |= smooth;
+    if (smooth && importer->sizeless_light)
+        note_departure(importer, importer->sizeless_light, DEPARTS_POINT_CAUSTICS);
     return !smooth;
 }
 

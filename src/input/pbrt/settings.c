@@ -141,8 +141,6 @@ static void note_integrator_departures(Importer *importer, Statement *integrator
     if (same(name, "randomwalk")) note_departure(importer, integrator, DEPARTS_RANDOM_WALK);
     if (importer->emitting_medium && is_one_of(name, BIDIRECTIONAL))
         note_departure(importer, importer->emitting_medium, DEPARTS_MEDIUM_EMISSION);
-    if (importer->sizeless_light && importer->has_specular_material)
-        note_departure(importer, importer->sizeless_light, DEPARTS_POINT_CAUSTICS);
     if (importer->grid_before_camera && !importer->ignores_media &&
         triple_length(affine_column(importer->camera_state.transform, 3)) > 0)
         note_departure(importer, importer->grid_before_camera, DEPARTS_GRID_BEFORE_CAMERA);
