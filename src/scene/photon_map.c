@@ -5,7 +5,7 @@
 #include "transport/variance/manifold_seeds.h"
 
 enum { LEAST_PHOTONS = 1 << 12, MOST_PHOTONS = 1 << 21 }; /* that are sent out */
-enum { PHOTONS_PER_SAMPLE = 4 };                          /* of one pass */
+enum { PHOTONS_PER_SAMPLE = 8 };                          /* of one pass */
 
 static bool is_target(const Scene *scene, const Shape *shape) {
     return is_specular_shape(scene, shape) && shape_form(shape) != FORM_PLANE &&
@@ -54,7 +54,8 @@ static bool trace_photon(const Scene *scene, float reach, uint32_t number, Photo
     Vec3 vertex = along(path.ray.origin, path.ray.direction, -path.behind);
     if (sample_free_flight(scene, &path, &never, true) == NO_COLLISION && path.hit.shape < 0) return false;
     Vec3 landed = along(path.ray.origin, path.ray.direction, path.ray.length);
-    *photon = (Photon){{landed.x, landed.y, landed.z}, {vertex.x, vertex.y, vertex.z}};
+    *photon =
+        (Photon){{landed.x, landed.y, landed.z}, {vertex.x, vertex.y, vertex.z}, path.chain.off_glass != 0};
     return is_finite(total(landed));
 }
 
@@ -90,15 +91,16 @@ static PhotonSplit split_node(Photon *photons, int32_t count) {
 static PhotonLeaf describe_leaf(const Photon *photons, const Sun *sun_behind_windows) {
     enum { COUNT = 1 << PHOTON_LEAF_SHIFT };
     Bounds bounds = no_bounds();
-    int aimed = 0;
+    int aimed = 0, off_glass = 0;
     for (const Photon *photon = photons; photon < photons + COUNT; photon++) {
         bounds_add(&bounds, bounds_of_point(photon->position));
+        off_glass += photon->off_glass;
         Vec3 back = normalise(sub(splat3(photon->vertex), splat3(photon->position)));
         aimed += sun_behind_windows &&
                  versine_between(back, splat3(sun_behind_windows->toward)) < sun_behind_windows->versine;
     }
     return (PhotonLeaf){narrow_triple(bounds_centre(bounds)), (float)triple_length(bounds_size(bounds)) / 2,
-                        1 - (float)aimed / COUNT};
+                        1 - (float)aimed / COUNT, (float)off_glass / COUNT};
 }
 
 static bool store_photons(const Photon *landed, int32_t count, int threads, Tables *tables, Scene *scene,

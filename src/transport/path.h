@@ -19,8 +19,9 @@ typedef struct {
 
 /* See specular_chain.h. */
 typedef struct {
-    Mask is_open; /* the path has met a receiver, and since then only specular surfaces: */
-    Ints length;  /* this many */
+    Mask is_open;   /* the path has met a receiver, and since then only specular surfaces: */
+    Ints length;    /* this many */
+    Mask off_glass; /* the last of them is glass that reflected it */
     Vec3 receiver;
     Floats inverse_pdf; /* of the direction that left it */
     Vec3 moves[2],

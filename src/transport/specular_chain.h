@@ -83,6 +83,8 @@ KILN_STAGE void extend_chain(const Scene *scene, Path *path, const Surface *surf
             pick3(active, pick3(strays, mirrored_in_plane(vertex, turn), turn), chain->turns[i]);
     }
     lawful = pick3(strays, mirrored_in_plane(vertex, lawful), lawful);
+    chain->off_glass =
+        pick_int(active, and_not(has_trait(&vertex->bsdf, TRAIT_REFRACTS), refracts), chain->off_glass);
     chain->length = pick_int(active, chain->length + 1, chain->length);
     chain->is_open = pick_int(active, versine_between(lawful, leaving) < 1e-6f, chain->is_open);
 }

@@ -5,8 +5,9 @@
 #include "transport/tables/geometry.h"
 
 typedef struct {
-    Float3 position; /* where it landed */
-    Float3 vertex;   /* the last of its specular chain */
+    Float3 position;   /* where it landed */
+    Float3 vertex;     /* the last of its specular chain */
+    int32_t off_glass; /* that vertex is a reflection by glass */
 } Photon;
 
 typedef struct {
@@ -16,8 +17,9 @@ typedef struct {
 
 typedef struct {
     Float3 centre;
-    float radius; /* of its photons */
-    float rate;   /* the share of them that window sampling does not serve */
+    float radius;    /* of its photons */
+    float rate;      /* the share of them that window sampling does not serve */
+    float off_glass; /* the share of them that glass has reflected last */
 } PhotonLeaf;
 
 enum { PHOTON_LEAF_SHIFT = 4 };

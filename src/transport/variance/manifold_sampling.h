@@ -55,7 +55,11 @@ KILN_STAGE Mask start_manifold_sample(const Scene *scene, ManifoldSample *sample
                       pick(sized, 4.0f * dot(offset, offset) / sample->local.area, splat(FAR)));
     const PhotonMap *map = &scene->photon_map;
     active &= ends->bounces < scene->max_bounces;
-    if (map->photons && any(active)) sample->search.photon_leaf = photon_leaf(map, ends->origin, active);
+    if (map->photons && any(active)) {
+        Ints leaf = sample->search.photon_leaf = photon_leaf(map, ends->origin, active);
+        ends->reflection_chance =
+            0.8f * GATHER_FIELD(map->leaves, off_glass, leaf >> PHOTON_LEAF_SHIFT, active);
+    }
     Floats need = at_most(PI * MANIFOLD_EFFICIENCY * pdf, 1) *
                   caustic_importance(map, sample->search.photon_leaf, ends->origin, active);
     Floats chance =

@@ -5,8 +5,6 @@
 
 #include "transport/variance/manifold_seeds.h"
 
-#include <stddef.h>
-
 typedef struct {
     ChainEnds ends;
     Ints photon_leaf;
@@ -20,38 +18,44 @@ KILN_FN void start_chain_search(const PhotonMap *map, ChainSearch *search, Rando
     seed_walk(&search->walk, draw_seed(map, &search->ends, search->photon_leaf, random, active), active);
 }
 
+/* Gives all lanes of a record the values of the first chosen one. */
+#define SPREAD_LANE(record, chosen) spread_words(record, (int)(sizeof *(record) / sizeof(Ints)), chosen)
+
+KILN_FN void spread_words(void *record, int words, Mask chosen) {
+    for (int i = 0; i < words; i++) {
+        Ints word;
+        memcpy(&word, (Ints *)record + i, sizeof word);
+        word = splat_int(first_value(word, chosen));
+        memcpy((Ints *)record + i, &word, sizeof word);
+    }
+}
+
 /* Draws the seeds of one lane's search in all lanes at once, until one is in its basin or the stage is due
  * to go on with others. Returns how many that took. */
 KILN_STAGE int32_t draw_trial_seeds(const PhotonMap *map, const ChainSearch *search, Random random, Mask lane,
-                                    Vec3 *seed) {
+                                    Seed *seed) {
     enum { MOST_DRAWS = 1 << 14 };
-    ChainSearch alone;
-    for (size_t i = 0; i < offsetof(ChainSearch, trials) / sizeof(Ints); i++) {
-        Ints word;
-        memcpy(&word, (const Ints *)search + i, sizeof word);
-        word = splat_int(first_value(word, lane));
-        memcpy((Ints *)&alone + i, &word, sizeof word);
-    }
-    Random name = {(Bits)splat_int(first_value((Ints)random.counter, lane)),
-                   (Bits)splat_int(first_value((Ints)random.key, lane))};
+    ChainSearch alone = *search;
+    SPREAD_LANE(&alone, lane);
+    SPREAD_LANE(&random, lane);
     for (Ints number = lane_numbers() + 1;; number += KILN_LANES) {
-        Random own = random_child(name, (Bits)number);
-        Vec3 drawn = draw_seed(map, &alone.ends, alone.photon_leaf, &own, mask_if(true));
+        Random own = random_child(random, (Bits)number);
+        Seed drawn = draw_seed(map, &alone.ends, alone.photon_leaf, &own, mask_if(true));
         Mask taken = is_in_basin(&alone.found, drawn) | (number == MOST_DRAWS);
         if (!any(taken)) continue;
-        uint32_t at = lowest_bit(mask_bits(taken));
-        Float3 chosen = {LANE(drawn.x, at), LANE(drawn.y, at), LANE(drawn.z, at)};
-        *seed = pick3(lane, splat3(chosen), *seed);
-        return LANE(number, at);
+        SPREAD_LANE(&drawn, taken);
+        COPY_LANES(seed, &drawn, lane);
+        return first_value(number, taken);
     }
 }
 
 /* A seed outside the basin is a trial that fails at once. */
 KILN_STAGE void start_trial(const PhotonMap *map, ChainSearch *search, Random *random, Mask active) {
-    Vec3 seed = zero3();
+    Seed seed = search->walk.seed;
     Mask rest = active;
     for (Mask before = mask_if(false); any(rest) && any(before != rest);) {
-        seed = pick3(rest, draw_seed(map, &search->ends, search->photon_leaf, random, rest), seed);
+        Seed drawn = draw_seed(map, &search->ends, search->photon_leaf, random, rest);
+        COPY_LANES(&seed, &drawn, rest);
         search->trials = pick_int(rest, search->trials + 1, search->trials);
         before = rest;
         rest = and_not(rest, is_in_basin(&search->found, seed));

@@ -6,7 +6,7 @@
 #include "transport/variance/manifold_walk.h"
 
 /* The other seeds are aimed at a specular shape, near the light, or anywhere, a third each. */
-#define SEEDS_FROM_PHOTONS 0.7f
+#define SEEDS_FROM_PHOTONS 0.8f
 enum { PHOTON_CELL_SIZES = 6 }; /* a seed's photon is drawn from a cell of 1, 2, 4... leaves */
 
 /* The first photon of the leaf that holds a point. */
@@ -40,20 +40,31 @@ KILN_FN Vec3 point_among_shapes(const PhotonMap *map, Random *random, Mask activ
                         vec3(u.x, u.y, uniform(random))));
 }
 
-/* Toward the last vertex of a photon that landed nearby or, where photons are sparse, back along its way. */
-KILN_FN Vec3 seed_from_photon(const PhotonMap *map, Ints leaf, Vec3 from, Random *random, Mask active) {
-    const float parallel_share = 0.2f;
-    Ints levels = min_int(to_ints(uniform(random) * (float)PHOTON_CELL_SIZES), splat_int(map->levels));
-    Ints within = (splat_int(1 << PHOTON_LEAF_SHIFT) << levels) - 1,
-         index = leaf ^ ((Ints)random_bits(random) & within);
-    from =
-        pick3(uniform(random) < parallel_share, GATHER_FIELD3(map->photons, position, index, active), from);
-    return sub(GATHER_FIELD3(map->photons, vertex, index, active), from);
+/* A photon from a cell around the leaf. */
+KILN_FN Ints nearby_photon(Ints leaf, Ints levels, Random *random) {
+    return leaf ^ ((Ints)random_bits(random) & ((splat_int(1 << PHOTON_LEAF_SHIFT) << levels) - 1));
 }
 
-KILN_STAGE Vec3 draw_seed(const PhotonMap *map, const ChainEnds *ends, Ints leaf, Random *random,
+/* Toward the last vertex of a photon that landed nearby or, where photons are sparse, back along its way. A
+ * `blended` seed lies on the line through two of those, to reach the chains that no photon has taken. */
+KILN_FN Vec3 seed_from_photon(const PhotonMap *map, Ints leaf, Vec3 from, Mask blended, Random *random,
+                              Mask active) {
+    const float parallel_share = 0.2f;
+    Ints levels = min_int(to_ints(uniform(random) * (float)PHOTON_CELL_SIZES), splat_int(map->levels));
+    Ints index = nearby_photon(leaf, levels, random);
+    Vec3 vertex = GATHER_FIELD3(map->photons, vertex, index, active);
+    Vec3 other = GATHER_FIELD3(map->photons, vertex, nearby_photon(leaf, levels, random), active);
+    Floats share = uniform(random) - 0.5f;
+    vertex = along(vertex, sub(other, vertex), zero_unless(blended, 1.2f * share * absolute(share)));
+    from =
+        pick3(uniform(random) < parallel_share, GATHER_FIELD3(map->photons, position, index, active), from);
+    return sub(vertex, from);
+}
+
+KILN_STAGE Seed draw_seed(const PhotonMap *map, const ChainEnds *ends, Ints leaf, Random *random,
                           Mask active) {
     const float widest = 0.6f; /* radians from the light; most of those seeds are far closer */
+    const float blended_share = 0.4f, inexact_reach = 2.5f;
     float photons = map->photons ? SEEDS_FROM_PHOTONS : 0;
     Floats kind = (uniform(random) - photons) * (3 / (1 - photons)), per_distance;
     Vec2 u = uniform2(random);
@@ -62,11 +73,14 @@ KILN_STAGE Vec3 draw_seed(const PhotonMap *map, const ChainEnds *ends, Ints leaf
                           widest * square(square(uniform(random))));
     Vec3 seed = pick3(kind >= 2.0f, at_light, add(anywhere, ends->normal));
     Mask at_shape = active & (kind < 1.0f) & mask_if(map->shape_count), at_photon = active & (kind < 0.0f);
+    Mask exact = at_photon & (uniform(random) >= blended_share);
     if (map->shape_count)
         seed = pick3(at_shape, sub(point_among_shapes(map, random, at_shape), ends->origin), seed);
     if (map->photons)
-        seed = pick3(at_photon, seed_from_photon(map, leaf, ends->origin, random, at_photon), seed);
-    return normalise(seed);
+        seed = pick3(at_photon, seed_from_photon(map, leaf, ends->origin, mask_not(exact), random, at_photon),
+                     seed);
+    Seed drawn = {normalise(seed), pick(exact, splat(1), splat(inexact_reach))};
+    return drawn;
 }
 
 #endif

@@ -12,12 +12,18 @@ typedef struct {
     MediumStack medium_stack;
     Ints bounces; /* with the receiver */
     Bits lobes;   /* names the numbers that choose reflection or refraction, the same for every walk */
-    Vec3 target;  /* a point of a local light, or the direction of a distant one */
+    Floats reflection_chance; /* the least with which those numbers make the first glass reflect */
+    Vec3 target;              /* a point of a local light, or the direction of a distant one */
     Mask is_distant;
 } ChainEnds;
 
 typedef struct {
-    Vec3 seed;
+    Vec3 direction;
+    Floats reach; /* how far it may be from its chain: see is_in_basin */
+} Seed;
+
+typedef struct {
+    Seed seed;
     Vec3 direction, step; /* the best first ray so far, and what is added to it next */
     Floats miss;          /* of that ray's chain: 1 - cos */
     Ints length;          /* of the chain; 0 until the seed is traced */
@@ -50,15 +56,20 @@ KILN_FN Path chain_along(const ChainEnds *ends, Vec3 direction, Random random) {
     return path;
 }
 
-/* A chain takes the reflection of a smooth coat, and never its base. */
-KILN_FN BsdfSample sample_specular_lobe(const SurfaceVertex *vertex, Floats lobe, Random *random,
-                                        Mask active) {
+/* A chain takes the reflection of a smooth coat, and never its base. Glass reflects by Fresnel's term, or by
+ * `least_chance` if that is more. */
+KILN_FN BsdfSample sample_specular_lobe(const SurfaceVertex *vertex, Floats lobe, Floats least_chance,
+                                        Random *random, Mask active) {
     Mask coat = has_nonspecular_lobe(&vertex->bsdf);
-    BsdfNumbers u = {vec2(lobe, lobe), zero_unless(mask_not(coat), lobe)};
+    Floats reflectance = dielectric_reflectance(vertex->out.z, vertex->bsdf.eta);
+    Mask raised = has_trait(&vertex->bsdf, TRAIT_REFRACTS) & (reflectance < least_chance),
+         reflects = lobe < least_chance;
+    lobe = zero_unless(mask_not(coat | (raised & reflects)), lobe);
+    BsdfNumbers u = {vec2(lobe, lobe), lobe};
     BsdfSample bounce = vertex_sample(vertex, u, random, active);
-    if (any(active & coat))
-        bounce.weight =
-            pick_spectrum(coat, grey(dielectric_reflectance(vertex->out.z, vertex->bsdf.eta)), bounce.weight);
+    Floats factor = pick(reflects, reflectance / least_chance, (1.0f - reflectance) / (1.0f - least_chance));
+    bounce.weight =
+        pick_spectrum(coat, grey(reflectance), spectrum_scale(bounce.weight, pick(raised, factor, splat(1))));
     return bounce;
 }
 
@@ -83,7 +94,9 @@ KILN_FN Mask cross_in_chain(const Scene *scene, const ChainEnds *ends, Path *pat
                            avoid_coats & has_nonspecular_lobe(&vertex.bsdf));
         if (any(scatters)) {
             Floats lobe = unit_interval(mix_bits(ends->lobes + (Bits)path->chain.length * 0x9e3779b9u));
-            BsdfSample bounce = sample_specular_lobe(&vertex, lobe, &ray->random, scatters);
+            BsdfSample bounce = sample_specular_lobe(
+                &vertex, lobe, zero_unless(path->chain.length == 0, ends->reflection_chance), &ray->random,
+                scatters);
             scatters &= bounce.specular;
             Vec3 arriving = ray->direction;
             ray->direction = pick3(scatters, bounce.in, arriving);
@@ -138,9 +151,9 @@ KILN_STAGE void trace_chain(const Scene *scene, const ChainEnds *ends, Ints want
 
 enum { WALK_STEPS = 10, STEPS_FOR_A_SETBACK = 4 };
 
-KILN_FN void seed_walk(ManifoldWalk *walk, Vec3 seed, Mask active) {
-    walk->seed = pick3(active, seed, walk->seed);
-    walk->direction = pick3(active, seed, walk->direction);
+KILN_FN void seed_walk(ManifoldWalk *walk, Seed seed, Mask active) {
+    COPY_LANES(&walk->seed, &seed, active);
+    walk->direction = pick3(active, seed.direction, walk->direction);
     walk->step = pick3(active, zero3(), walk->step);
     walk->miss = pick(active, splat(FAR), walk->miss);
     walk->length = pick_int(active, splat_int(0), walk->length);
@@ -170,9 +183,9 @@ KILN_FN Floats nearness_of_target(const ChainEnds *ends, Floats per_distance) {
 
 /* A walk counts only if its seed lay in an ellipse around the chain that it found. The ellipse depends on the
  * chain alone, so trials can reject most seeds without tracing them. */
-KILN_FN Mask is_in_basin(const FoundChain *found, Vec3 seed) {
-    Vec3 offset = sub(seed, found->direction);
-    return square(dot(offset, found->basin[0])) + square(dot(offset, found->basin[1])) < 1.0f;
+KILN_FN Mask is_in_basin(const FoundChain *found, Seed seed) {
+    Vec3 offset = sub(seed.direction, found->direction);
+    return square(dot(offset, found->basin[0])) + square(dot(offset, found->basin[1])) < square(seed.reach);
 }
 
 /* The ellipse holds the seeds whose last ray would miss by less than some angle, if J were constant. It holds
@@ -221,6 +234,9 @@ KILN_STAGE Mask walk_step(const Scene *scene, const ChainEnds *ends, ManifoldWal
     walk->miss = pick(better, miss, walk->miss);
     Ints spent = pick_int(better, splat_int(1),
                           pick_int(is_seed, splat_int(WALK_STEPS), splat_int(STEPS_FOR_A_SETBACK)));
+    /* A walk that is heading for a chain far from its seed would not count, so it gives up. */
+    Seed lenient = {walk->seed.direction, 3.0f * walk->seed.reach};
+    spent = pick_int(and_not(better, is_in_basin(found, lenient)), splat_int(WALK_STEPS), spent);
     walk->patience = pick_int(active, walk->patience - spent, walk->patience);
     return converged;
 }
