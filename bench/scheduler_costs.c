@@ -4,6 +4,7 @@
 #include "run/clock.h"
 #include "run/memory.h"
 #include "run/messages.h"
+#include "run/mpi_progress.h"
 #include "run/output.h"
 #include "run/ranks.h"
 #include "run/render_context.h"
@@ -16,7 +17,9 @@ enum {
     REDUCTIONS = 20000,
     MESSAGES = 1000,
     MESSAGES_AT_ONCE = 8,
-    PIECES_IN_LONG_MESSAGE = 16
+    PIECES_IN_LONG_MESSAGE = 16,
+    GROUPS = 8,
+    LEAST_SUMS = 1 << 20
 };
 
 /* In a large image only every so many tiles are traced, and each stands for those that follow it. */
@@ -48,11 +51,30 @@ static bool time_reduction_and_file(Output *output, const Batch *traced, Costs *
             return false;
     }
     costs->reduction_seconds = (clock_cpu() - start) / REDUCTIONS;
+    output->unsaved = true;
     start = clock_cpu();
     if (!output_save(output, error)) return false;
     costs->write_seconds = clock_cpu() - start;
     costs->file_bytes = result_file_bytes(&output->result->job, output->result->passes);
     return remove(output->path) == 0;
+}
+
+/* Each pass gets one group, which also has its quanta turned into values. */
+static bool time_groups(Output *output, Costs *costs, KilnError *error) {
+    Arena arena = {0};
+    SensorGrid grid = costs->grid;
+    grid.light_paths = 1, grid.quantum = 1;
+    size_t count = (size_t)tiling_of(&grid, 1, 1).splat_sums;
+    SplatSums *sums = splat_sums_create(count, &arena);
+    for (int i = 0; sums && i <= GROUPS; i++) {
+        double start = clock_cpu();
+        sensor_add_splats(output->result->sensors, &grid, sums, true, true);
+        if (i)
+            costs->group_seconds +=
+                (clock_cpu() - start) / GROUPS / (double)count; /* the first touches the memory */
+    }
+    arena_free(&arena);
+    return sums || out_of_memory(error);
 }
 
 static const Message *await_message(Messages *messages, double *seconds) {
@@ -76,35 +98,56 @@ static void send_messages(Messages *messages, const char *bytes, size_t size) {
     }
 }
 
-static double answer_messages(Messages *messages, ResultPool *pool) {
+/* The messages are batches or, if there are `sums`, parts of splat sums. */
+static double answer_messages(Messages *messages, ResultPool *pool, SplatSums *sums) {
     double seconds = 0;
     for (int i = 0; i < MESSAGES; i++) {
         const Message *message = await_message(messages, &seconds);
         double start = clock_cpu();
-        batch_free(batch_unpack(message->bytes, pool), pool);
+        if (sums)
+            splat_sums_add(sums, (size_t)i % (splat_sums_count(sums) / PART_SUMS) * PART_SUMS,
+                           (const int64_t *)message->bytes, PART_SUMS);
+        else
+            batch_free(batch_unpack(message->bytes, pool), pool);
         messages_send(messages, messages_new(messages, message->peer, 0, 0));
         seconds += clock_cpu() - start;
     }
     return seconds / MESSAGES;
 }
 
-/* The writer's time to receive this batch from the other rank, unpack it and send a word back. */
+/* The writer's time to receive these bytes from the other rank, take them in and send a word back. */
+static double time_bytes(Ranks *ranks, const char *bytes, size_t size, ResultPool *pool, SplatSums *sums) {
+    Messages messages = {.ranks = ranks};
+    double seconds = 0;
+    if (ranks_is_writer(ranks))
+        seconds = answer_messages(&messages, pool, sums);
+    else
+        send_messages(&messages, bytes, size);
+    while (messages_busy(&messages)) messages_receive(&messages);
+    messages_close(&messages);
+    return seconds;
+}
+
 static double time_exchange(Ranks *ranks, const Batch *batch, ResultPool *pool) {
     size_t size = batch_packed_size(batch);
     ranks_broadcast(ranks, &size, sizeof size, WRITER_RANK);
     char *bytes = allocate(size, 1);
     if (ranks_is_writer(ranks)) batch_pack(batch, bytes);
     ranks_broadcast(ranks, bytes, size, WRITER_RANK);
-    Messages messages = {.ranks = ranks};
-    double seconds = 0;
-    if (ranks_is_writer(ranks))
-        seconds = answer_messages(&messages, pool);
-    else
-        send_messages(&messages, bytes, size);
-    while (messages_busy(&messages)) messages_receive(&messages);
-    messages_close(&messages);
+    double seconds = time_bytes(ranks, bytes, size, pool, NULL);
     free(bytes);
     return seconds;
+}
+
+static void time_splat_parts(Ranks *ranks, Costs *costs) {
+    Arena arena = {0};
+    size_t count = (size_t)costs->grid.width * (size_t)costs->grid.height * SPECTRUM_SAMPLES + LEAST_SUMS;
+    size_t size = PART_SUMS * sizeof(int64_t);
+    SplatSums *sums = memory_or_exit(splat_sums_create(count, &arena));
+    memset(splat_sums_values(sums), 1, count * sizeof(int64_t));
+    costs->splat_byte_seconds =
+        time_bytes(ranks, arena_take(&arena, size, 1), size, NULL, sums) / (double)size;
+    arena_free(&arena);
 }
 
 static void time_messages(Ranks *ranks, const Batch *traced, Costs *costs, ResultPool *pool) {
@@ -117,6 +160,7 @@ static void time_messages(Ranks *ranks, const Batch *traced, Costs *costs, Resul
     costs->message_seconds = empty / 2;
     costs->byte_seconds =
         (time_exchange(ranks, &message, pool) - empty) / (double)batch_packed_size(&message);
+    time_splat_parts(ranks, costs);
 }
 
 static Batch *measure_on_writer(const Description *job, const RenderContext *rendering,
@@ -130,7 +174,8 @@ static Batch *measure_on_writer(const Description *job, const RenderContext *ren
     Batch *traced = output_open(&output, job, options, error)
                         ? trace_items(rendering, output.reduction, costs, pool, error)
                         : NULL;
-    if (traced && error->status == KILN_OK) time_reduction_and_file(&output, traced, costs, error);
+    if (traced && error->status == KILN_OK && time_reduction_and_file(&output, traced, costs, error))
+        time_groups(&output, costs, error);
     output_close(&output);
     return traced;
 }

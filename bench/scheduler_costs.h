@@ -14,6 +14,8 @@ typedef struct {
     double mean_item_seconds, mean_item_bytes;
     double reduction_seconds;             /* for one result */
     double message_seconds, byte_seconds; /* for the writer's MPI progress thread; unpacking is included */
+    double splat_byte_seconds;            /* the same for splat sums, with adding them to their group's */
+    double group_seconds; /* for adding a group's splat sums to the result, for each of them */
     double write_seconds, file_bytes;
 } Costs;
 

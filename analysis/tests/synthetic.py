@@ -33,6 +33,11 @@ def rare_fireflies(random, shape):
     return 0.99 * normal(random, shape) + 500 * (random.random(shape) < 2e-5)
 
 
+def flickering(random, shape):
+    """Each pass is brighter or darker as a whole, as paths from the lights can make it."""
+    return normal(random, shape) + 0.02 * random.standard_normal((shape[0], 1, 1, 1))
+
+
 def noiseless(random, shape):
     return np.ones(shape)
 

@@ -51,6 +51,15 @@ def test_splatted_noise_raises_no_alarm(render, count):
     assert sum(not verdict.consistent for verdict in verdicts) <= 1
 
 
+def test_results_with_correlated_pixels_raise_no_alarm(render):
+    options = {"truth": scene(24, 32), "noise": synthetic.flickering, "correlated_pixels": 1}
+    alarms = 0
+    for seed in range(0, 50, 2):
+        pair = render("a.h5", 32, seed, **options), render("b.h5", 8, seed + 1, **options)
+        alarms += not kiln.compare(*pair).consistent
+    assert alarms <= 1
+
+
 @pytest.mark.parametrize("count", [0, 1, 4])
 def test_finds_a_small_overall_bias(render, reference, count):
     truth = 1.003 * scene()

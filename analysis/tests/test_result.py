@@ -1,7 +1,7 @@
 import h5py
 import numpy as np
 import pytest
-from synthetic import draw_passes, scene
+from synthetic import draw_passes, flickering, scene
 
 import kiln
 
@@ -32,6 +32,27 @@ def test_a_region_has_the_known_standard_error(render):
             estimate = result.region(where)
             np.testing.assert_allclose(estimate.stderr, stderr, rtol=0.03)
             assert np.all(np.abs(estimate.mean - pixels.mean(axis=0)) < 4 * stderr)
+
+
+@pytest.mark.parametrize(
+    ("rect", "keep_passes"),
+    [((0, 0, 64, 48), False), ((8, 4, 40, 20), True), ((8, 4, 9, 5), False)],
+)
+def test_a_region_of_correlated_pixels_has_the_error_of_its_passes(render, rect, keep_passes):
+    x0, y0, x1, y1 = rect
+    passes = draw_passes(scene(), 32, 0, flickering)[:, y0:y1, x0:x1].mean(axis=(1, 2))
+    with kiln.open(
+        render(noise=flickering, keep_passes=keep_passes, correlated_pixels=1)
+    ) as result:
+        np.testing.assert_allclose(result.region(rect).stderr, passes.std(axis=0, ddof=1) / 32**0.5)
+
+
+def test_without_its_passes_a_region_is_taken_to_be_as_correlated_as_the_image(render):
+    truth = np.ones((48, 64, 3))
+    path = render(passes=512, truth=truth, noise=flickering, correlated_pixels=1)
+    with kiln.open(path) as result:
+        exact = np.sqrt((0.02**2 + 0.1**2 / (60 * 48)) / 512)
+        np.testing.assert_allclose(result.region((0, 0, 60, 48)).stderr, exact, rtol=0.12)
 
 
 @pytest.mark.parametrize(

@@ -15,12 +15,17 @@ static int64_t slice_spp(const Tiling *tiling) {
 
 Tiling tiling_of(SensorGrid *sensors, size_t count, int64_t spp_per_pass) {
     Tiling tiling = {sensors, (int)count, .tile_pixels = 1, .spp_per_pass = spp_per_pass};
+    /* A light item is no larger than a tile's, or a short pass would have too few to share among the threads.
+     */
+    int64_t item_paths =
+        spp_per_pass < LIGHT_ITEM_PATHS / TILE_PIXELS ? spp_per_pass * TILE_PIXELS : LIGHT_ITEM_PATHS;
     for (SensorGrid *grid = sensors; grid < sensors + count; grid++) {
         int pixels = least(grid->width, TILE_SIDE) * least(grid->height, TILE_SIDE);
         grid->first_tile = tiling.tile_count;
         grid->first_light_item = tiling.light_items;
         grid->first_splat_sum = tiling.splat_sums;
-        tiling.light_items += light_items_of(grid);
+        grid->light_items = (grid->light_paths + item_paths - 1) / item_paths;
+        tiling.light_items += grid->light_items;
         tiling.splat_sums = splat_start(grid, TALLY_KINDS);
         tiling.tile_count += tiles_along(grid->width) * tiles_along(grid->height);
         tiling.tile_pixels = greatest(tiling.tile_pixels, pixels);
@@ -67,10 +72,6 @@ WorkItem item_at(const Tiling *tiling, int64_t position) {
     if (position < tiling->light_items) return (WorkItem){.slice = position, .tile = NO_TILE};
     position -= tiling->light_items;
     return (WorkItem){.slice = position % tiling->slices, .tile = (int32_t)(position / tiling->slices)};
-}
-
-int64_t light_items_of(const SensorGrid *grid) {
-    return (grid->light_paths + LIGHT_ITEM_PATHS - 1) / LIGHT_ITEM_PATHS;
 }
 
 int64_t splat_start(const SensorGrid *grid, TallyKind kind) {

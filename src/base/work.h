@@ -30,7 +30,7 @@ typedef struct {
     double quantum;      /* of their sums, as a stored pixel's value */
     /* tiling_of sets the rest. */
     int first_tile;
-    int64_t first_light_item, first_splat_sum;
+    int64_t first_light_item, light_items, first_splat_sum;
 } SensorGrid;
 
 typedef struct {
@@ -91,7 +91,6 @@ WorkItem item_at(const Tiling *tiling, int64_t position);
 static inline TallySet splat_tallies(const SensorGrid *grid) {
     return grid->light_paths ? grid->tallies & SPLAT_TALLIES : 0;
 }
-int64_t light_items_of(const SensorGrid *grid);
 int sensor_of_item(const Tiling *tiling, WorkItem item);
 /* The number of the first splat sum of one of a sensor's tallies. For TALLY_KINDS, that after its last. */
 int64_t splat_start(const SensorGrid *grid, TallyKind kind);

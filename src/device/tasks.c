@@ -39,7 +39,7 @@ static void assign_slice(Task *task, const Tiling *tiling, const DeviceSensor *s
 /* A sensor's light items share its paths evenly. */
 static void assign_light_paths(Task *task, const SensorGrid *grid, const DeviceSensor *sensor,
                                WorkItem item) {
-    int64_t number = item.slice - grid->first_light_item, items = light_items_of(grid);
+    int64_t number = item.slice - grid->first_light_item, items = grid->light_items;
     task->tile.width = grid->width, task->tile.height = grid->height;
     task->light_paths = (int32_t)(grid->light_paths / items + (number < grid->light_paths % items));
     task->light_item = (uint32_t)number;

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static const int64_t MOST_LIGHT_PATHS = INT64_C(1) << 55; /* keeps sums of items from overflowing */
+static const int64_t MOST_LIGHT_PATHS = INT64_C(1) << 52; /* keeps sums of items from overflowing */
 
 int result_format(const ResultJob *job) {
     return job->sensor_count == 1 && is_main_camera(job->sensors) && !job->sensors->layers ? 1 : 2;

@@ -111,7 +111,10 @@ static bool close_pass(Result *result, KilnError *error) {
     PassRecord *record = &result->records[result->passes];
     *record = result->unfinished.record;
     if (result->pass_images >= 0 && !pass_images_append(result, &record->image_hash, error)) return false;
-    FOR_EACH_SENSOR (sensor, result) sensor_close_pass(sensor, result->provenance.threads);
+    FOR_EACH_SENSOR (sensor, result) {
+        sensor->correlated |= result->tiling.sensors[sensor - result->sensors].light_paths > 0;
+        sensor_close_pass(sensor, result->provenance.threads);
+    }
     result->passes++;
     return true;
 }

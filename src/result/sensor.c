@@ -83,6 +83,7 @@ void sensor_join(SensorResult *sensor, const SensorResult *other) {
     if (before)
         sensor->errors[sensor->passes - 1] = image_error(sensor, relative_m2_sum(sensor, *image_of(sensor)));
     sensor->early_passes += other->early_passes;
+    sensor->correlated |= other->correlated;
     if (other->audit.found) sensor->audit = other->audit;
 }
 

@@ -55,6 +55,7 @@ typedef struct {
     Brightness brightness;
     Audit audit;
     int64_t early_passes; /* of a release that had no manifold sampling or direct beam */
+    bool correlated;      /* some pass had light paths, each of which may add to several pixels */
 } SensorResult;
 
 enum { HISTORY_TALLIES = 1 << TALLY_MEAN | 1 << TALLY_PROBES };

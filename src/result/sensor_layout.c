@@ -210,8 +210,18 @@ static void exchange_mean(Exchange *io, const SensorResult *sensor, H5Array arra
         h5_verify(io->file, &array);
 }
 
+/* The attribute is there only if it is true. */
+static void exchange_correlation(Exchange *io, SensorResult *sensor) {
+    const char *group = sensor_group(io->arena, &sensor->job), *name = "correlated_pixels";
+    if (!io->writing)
+        sensor->correlated = H5Aexists_by_name(io->file->id, group, name, H5P_DEFAULT) > 0;
+    else if (sensor->correlated)
+        h5_set_number(io->file, group, name, H5T_NATIVE_INT, &(int){1});
+}
+
 void exchange_moments(Exchange *io, SensorResult *sensor) {
     const SensorJob *job = &sensor->job;
+    exchange_correlation(io, sensor);
     FOR_EACH_TALLY (kind, sensor->kinds & ~(TallySet)HISTORY_TALLIES) {
         const Moments *moments = &sensor->tallies[kind].moments;
         exchange_mean(io, sensor, tally_array(io->arena, job, kind, ""), moments->mean);

@@ -162,9 +162,23 @@ static void add_missing(MissingLight *sum, MissingLight more) {
     sum->variance += more.variance;
 }
 
-/* Pixels are independent, so the sum of a rectangle's has the sums of their means, variances and third
- * moments. */
-static Verdict judge_rectangle(const Evidence *evidence, const int *rect) {
+/* Of the sum over `pixels` pixels, from their mean in each pass: one bin of a tally that has a history. */
+static Deviations moments_of_passes(const SensorResult *sensor, TallyKind kind, size_t bin, double pixels) {
+    const Tally *tally = &sensor->tallies[kind];
+    double mean = grey_of(tally->moments.mean + bin * SPECTRUM_SAMPLES);
+    Deviations moments = {0};
+    for (int64_t pass = 0; pass < sensor->passes; pass++) {
+        double deviation = (grey_of(history_at(tally, pass) + bin * SPECTRUM_SAMPLES) - mean) * pixels;
+        moments.m2 += deviation * deviation;
+        moments.m3 += deviation * deviation * deviation;
+    }
+    return moments;
+}
+
+/* The sum of independent pixels has the sums of their variances and third moments. Those are far better known
+ * than the moments of the rectangle's own passes, which are all that holds if light paths correlate the
+ * pixels. */
+static Verdict judge_rectangle(const Evidence *evidence, const int *rect, TallyKind kind, size_t bin) {
     const SensorResult *sensor = evidence->sensor;
     double mean = 0;
     Deviations moments = {0};
@@ -176,6 +190,8 @@ static Verdict judge_rectangle(const Evidence *evidence, const int *rect) {
             moments.m3 += moments_at(sensor, pixel).m3;
         }
     }
+    if (sensor->correlated)
+        moments = moments_of_passes(sensor, kind, bin, (double)(rect[2] - rect[0]) * (rect[3] - rect[1]));
     double error = standard_error_of(moments.m2, sensor->passes);
     MissingLight pooled = {0}, unfound = {0};
     for (int y = rect[1]; y < rect[3]; y++) {
@@ -198,11 +214,11 @@ static void judge(const SensorResult *sensor, const Outliers *outliers, Trust *t
                          .tolerance = fmax(ROUNDING, TARGET_SHARE * least_target(job))};
     for (int kind = 0; kind < AUDIT_CLASSES; kind++) add_unfound_class(&evidence, kind);
     judge_pixels(&evidence, trust);
-    trust->image_mean = judge_rectangle(&evidence, (int[]){0, 0, job->width, job->height});
+    trust->image_mean = judge_rectangle(&evidence, (int[]){0, 0, job->width, job->height}, TALLY_MEAN, 0);
     for (size_t i = 0; i < job->probe_count; i++) {
         const int *rect = job->probes[i].rect;
         bool whole = rect[2] - rect[0] == job->width && rect[3] - rect[1] == job->height;
-        trust->probes[i] = whole ? trust->image_mean : judge_rectangle(&evidence, rect);
+        trust->probes[i] = whole ? trust->image_mean : judge_rectangle(&evidence, rect, TALLY_PROBES, i);
     }
 }
 

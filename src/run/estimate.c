@@ -113,6 +113,18 @@ static double peak_bytes(void) {
     return 1024.0 * (double)usage.ru_maxrss;
 }
 
+/* Of the sets of splat sums that a rank holds, if the same sensors have light paths as in the trial. */
+static double splat_memory_bytes(const ResultJob *job, const Result *trial, Arena *arena) {
+    SensorGrid *grids = arena_take(arena, job->sensor_count, sizeof *grids);
+    for (size_t i = 0; i < job->sensor_count; i++) {
+        grids[i] = trial->tiling.sensors[i];
+        grids[i].width = job->sensors[i].width, grids[i].height = job->sensors[i].height;
+    }
+    Tiling tiling = tiling_of(grids, job->sensor_count, job->spp_per_pass);
+    return (double)splat_sums_allowed(&tiling, (Capacity){1, 1}) * (double)tiling.splat_sums *
+           sizeof(int64_t);
+}
+
 static KilnEstimate extrapolate(const Description *job, const Result *trial, Arena *arena) {
     double spp_share = (double)trial->job.spp_per_pass / (double)job->sampling.spp_per_pass;
     double pixel_share = 0;
@@ -123,14 +135,15 @@ static KilnEstimate extrapolate(const Description *job, const Result *trial, Are
     if (black) needed = fmax(needed, job->sampling.passes_given ? most : MOST_PASSES_IN_THE_DARK);
     double passes = fmin(fmin(needed, most), 0x1p62);
     ResultJob full = job_for_result(job, arena);
+    double rank_bytes = peak_bytes() + splat_memory_bytes(&full, trial, arena);
     return (KilnEstimate){.passes = (int64_t)passes,
                           .goal_in_reach = needed <= passes && !black,
                           .error = sqrt(variance_of_one_pass(result_error(trial), trial, spp_share) / passes),
                           .core_seconds = result_seconds(trial) / (double)trial->passes /
                                           (spp_share * pixel_share) * passes,
                           .setup_seconds = trial->provenance.setup_seconds,
-                          .worker_bytes = peak_bytes(),
-                          .writer_bytes = peak_bytes() + result_memory_bytes(&full, (int64_t)passes),
+                          .worker_bytes = rank_bytes,
+                          .writer_bytes = rank_bytes + result_memory_bytes(&full, (int64_t)passes),
                           .file_bytes = result_file_bytes(&full, (int64_t)passes),
                           .trial_seconds = trial->provenance.wall_seconds};
 }

@@ -8,12 +8,7 @@
 /* A run ends with a last message from the writer to each rank, and one back. */
 enum { TAG_REQUEST, TAG_BATCH, TAG_SPLATS, TAG_END };
 
-static const double SHORTEST_POLL_SECONDS = 0.0005, STREAMING_POLL_SECONDS = 0.0001;
-enum { LONG_MESSAGE_BYTES = 1 << 20 };
-
-/* Splat sums are as large as the images, so they travel in parts, a few at a time, ahead of their batch.
- * Neither end then needs a copy of them, and the writer adds each part while it is in the cache. */
-enum { PART_SUMS = 1 << 15 };
+static const double SHORTEST_POLL_SECONDS = 0.0005;
 
 typedef struct {
     int64_t group;

@@ -10,13 +10,7 @@
 #ifndef KILN_RUN_SCHEDULER_H
 #define KILN_RUN_SCHEDULER_H
 
-#include "base/work.h"
-
-/* How a rank consumes items: so many threads, each taking so many at a time. */
-typedef struct {
-    int threads;
-    int64_t items_per_call;
-} Capacity;
+#include "run/grant_size.h"
 
 typedef struct {
     Tiling tiling;
@@ -35,14 +29,6 @@ typedef struct {
     int64_t group;
     bool group_goes_on;
 } Grant;
-
-/* How many sets of splat sums a rank may hold: two, or more of small ones, so that it can trace many passes
- * at once. */
-int64_t splat_sums_allowed(const Tiling *tiling, Capacity rank);
-
-/* A rank makes this many requests at the start, and another whenever it begins the last item of a batch. So
- * it always has work while a reply is on its way. Rank 0, whose requests are answered at once, makes one. */
-enum { REQUESTS_AHEAD = 2 };
 
 typedef struct Scheduler Scheduler;
 

@@ -106,7 +106,13 @@ def _pooled(results: list[Result]) -> NoisyImage:
             raise InputError(f"{result.path}: damaged: its image is not finite")
         mean += result.spp / spp * result.mean
         variance += np.square(result.spp / spp * result.stderr)
-    return NoisyImage(mean, variance, min(result.pass_count for result in results) - 1)
+    return NoisyImage(
+        mean,
+        variance,
+        min(result.pass_count for result in results) - 1,
+        correlation=max(result.correlation for result in results),
+        whole_freedom=min(r.pass_count - 1 if r.correlation > 1 else np.inf for r in results),
+    )
 
 
 def _from_images(reference: Result, named: list[tuple[str, Floats]]) -> _Candidate:

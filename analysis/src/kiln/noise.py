@@ -20,6 +20,7 @@ class NoisyImage:
     freedom: int  # degrees of freedom of each variance
     rounding: float = SINGLE_ROUNDING
     correlation: float = 1.0  # a large region's variance over the sum of its pixels' variances
+    whole_freedom: float = np.inf  # of the whole image's variance, if that comes from few passes
 
 
 def from_runs(images: Sequence[Floats]) -> NoisyImage:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Floats, Integers, Mask, Rect
+from .arrays import Floats, Integers, Mask, Rect, ratio
 from .errors import InputError
 from .output import PathLike
 from .store import Store
@@ -272,17 +272,50 @@ class Result(Store):
             self.read(self._at("bounces"), shape), self.read(self._at("bounces_stderr"), shape)
         )
 
+    @cached_property
+    def correlated(self) -> bool:
+        """Whether paths from the lights were traced, each of which may add to several pixels."""
+        group = "/" if self.sensor is None else f"/sensors/{self.sensor}"
+        return "correlated_pixels" in self.attributes_of(group)
+
+    @cached_property
+    def correlation(self) -> float:
+        """The variance of the whole image's sum over the sum of its pixels' variances, or 1."""
+        if not self.correlated or self.pass_count < 2:
+            return 1.0
+        whole = self.passes.mean.var(axis=0, ddof=1).sum() / self.pass_count
+        independent = np.square(self.stderr).sum() / (self.width * self.height) ** 2
+        return max(1.0, float(ratio(whole, independent)))
+
     def region(self, where: Rect | ArrayLike | None = None) -> Estimate:
         """The mean over a rectangle (x0, y0, x1, y1), a boolean mask, or the whole image.
 
-        kiln samples each pixel independently, so their variances add.
+        The variances of independent pixels add. If the pixels are `correlated`, the error comes
+        from the region's passes where the file has them, and else from the image's `correlation`.
         """
         pixels = self._select(
             np.asarray((0, 0, self.width, self.height) if where is None else where)
         )
-        mean = self.mean[pixels].reshape(-1, 3)
-        variance = np.square(self.stderr[pixels]).reshape(-1, 3)
-        return Estimate(mean.mean(axis=0), np.sqrt(variance.sum(axis=0)) / len(mean))
+        mean, stderr = (values[pixels].reshape(-1, 3) for values in (self.mean, self.stderr))
+        passes = self._passes_of(pixels) if self.correlated and self.pass_count > 1 else None
+        if passes is not None:
+            return Estimate(mean.mean(axis=0), passes.std(axis=0, ddof=1) / np.sqrt(len(passes)))
+        error = np.sqrt(self.correlation * np.square(stderr).sum(axis=0))
+        return Estimate(mean.mean(axis=0), np.minimum(error, stderr.sum(axis=0)) / len(mean))
+
+    def _passes_of(self, pixels: Any) -> Floats | None:
+        """A region's mean in each pass, if the file holds it."""
+        mask = np.zeros(self.shape[:2], bool)
+        mask[pixels] = True
+        if mask.all():
+            return self.passes.mean
+        for probe in self.probes.values():
+            inside = mask[self._select(np.asarray(probe.rect))]
+            if inside.all() and inside.size == mask.sum():
+                return probe.passes
+        if not self.keeps_passes:
+            return None
+        return np.array([self.pass_image(at)[mask].mean(axis=0) for at in range(self.pass_count)])
 
     def _select(self, where: Any) -> Any:
         if where.dtype == bool and where.shape == self.shape[:2] and where.any():

@@ -101,6 +101,7 @@ class _Test:
         self.height, self.width = reference.mean.shape[:2]
         self.tolerance = tolerance
         self.correlations = (reference.correlation, other.correlation)
+        self.whole_freedom = min(reference.whole_freedom, other.whole_freedom)
         both = noisy_values(reference) & noisy_values(other)
         ratios = other.variance[both] / reference.variance[both]
         typical = float(np.median(ratios)) if ratios.size else None
@@ -117,6 +118,8 @@ class _Test:
 
         tail = false_alarm / (2 * z.size)
         freedom = _freedom(reference, other)
+        if size >= max(self.height, self.width):
+            freedom = np.minimum(freedom, self.whole_freedom)
         differs = np.abs(z) > -special.ndtri(tail)  # Student's quantile is slow, and never less
         differs[differs] = np.abs(z[differs]) > -special.stdtrit(freedom[differs], tail)
         worst = self._worst(size, np.where(differs, z, 0), reference, other)

@@ -39,6 +39,33 @@ START_TEST(strips_cover_each_task_once) {
     arena_free(&arena);
 }
 
+START_TEST(light_items_share_their_sensors_paths_and_stay_whole) {
+    enum { SENSORS = 3, LIGHT_ITEMS = 4 };
+    SensorSpec spec = {.name = "", .image = {.width = 40, .crop = {0, 0, 40, 20}, .scale = 1}};
+    static const View unused;
+    const int64_t paths[SENSORS] = {2 * LIGHT_ITEM_PATHS + 2, 0, 5};
+    DeviceSensor sensors[SENSORS];
+    SensorGrid grids[SENSORS];
+    for (int i = 0; i < SENSORS; i++) {
+        sensors[i] = (DeviceSensor){&spec, &unused, .light_plan = {paths[i], 1}};
+        grids[i] = grid_of(&sensors[i]);
+    }
+    Tiling tiling = tiling_of(grids, SENSORS, SPP);
+    ck_assert_int_eq(tiling.light_items, LIGHT_ITEMS);
+    Task tasks[LIGHT_ITEMS];
+    int64_t traced[SENSORS] = {0};
+    for (int i = 0; i < LIGHT_ITEMS; i++) {
+        tasks[i] = task_of(&tiling, sensors, item_at(&tiling, i));
+        traced[tasks[i].tile.sensor] += tasks[i].light_paths;
+        ck_assert_uint_eq(tasks[i].light_item, (unsigned)i % 3);
+    }
+    ck_assert_mem_eq(traced, paths, sizeof paths);
+    ck_assert_int_eq(tasks[3].splats.start[TALLY_IMAGE], (int64_t)3 * (40 * 20 + BOUNCE_ROWS));
+    Arena arena = {0};
+    ck_assert_uint_eq(cut_strips(tasks, LIGHT_ITEMS, NULL, &arena).count, LIGHT_ITEMS);
+    arena_free(&arena);
+}
+
 static void check_furnace(const Task *task, const WorkResult *whole) {
     int pixels = task->tile.width * task->tile.height;
     int64_t samples = 0;
@@ -89,5 +116,6 @@ START_TEST(joined_strips_make_the_whole_tile) {
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, strips_cover_each_task_once);
+    tcase_add_test(tests, light_items_share_their_sensors_paths_and_stay_whole);
     tcase_add_test(tests, joined_strips_make_the_whole_tile);
 }
