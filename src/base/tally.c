@@ -1,5 +1,7 @@
 #include "base/tally.h"
 
+#include "base/light_pilot.h"
+
 static const TallyType TYPES[TALLY_KINDS] = {
     [TALLY_IMAGE] = {{0}, BINS_PIXELS, COMPONENTS_CHANNELS},
     [TALLY_ALBEDO] = {{"albedo", "albedo of the first surface", "1"}, BINS_PIXELS, COMPONENTS_CHANNELS},
@@ -10,6 +12,7 @@ static const TallyType TYPES[TALLY_KINDS] = {
                                BINS_PIXELS,
                                COMPONENTS_NONE},
     [TALLY_PILOT_STEPS] = {{"steps", "cost of a path", "1"}, BINS_PIXELS, COMPONENTS_NONE},
+    [TALLY_PILOT_LIGHT] = {{"light", "what light paths bring", NULL}, BINS_LIGHT_PILOT, COMPONENTS_NONE},
     [TALLY_BOUNCES] = {{"bounces", "mean up to each bounce", NULL}, BINS_BOUNCES, COMPONENTS_CHANNELS},
     [TALLY_MEAN] = {{"mean", "mean over x and y in each pass", NULL}, BINS_WHOLE_IMAGE, COMPONENTS_CHANNELS},
     [TALLY_PROBES] = {{"probes", "mean over a probe", NULL}, BINS_PROBES, COMPONENTS_CHANNELS},
@@ -24,8 +27,11 @@ int tally_width(TallyKind kind) {
 }
 
 size_t tally_bins(TallyKind kind, size_t pixels, size_t probes) {
-    const size_t counts[] = {
-        [BINS_PIXELS] = pixels, [BINS_BOUNCES] = BOUNCE_ROWS, [BINS_WHOLE_IMAGE] = 1, [BINS_PROBES] = probes};
+    const size_t counts[] = {[BINS_PIXELS] = pixels,
+                             [BINS_BOUNCES] = BOUNCE_ROWS,
+                             [BINS_WHOLE_IMAGE] = 1,
+                             [BINS_PROBES] = probes,
+                             [BINS_LIGHT_PILOT] = LIGHT_PILOT_BLOCKS * LIGHT_PILOT_VALUES};
     return counts[TYPES[kind].bins];
 }
 

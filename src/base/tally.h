@@ -17,6 +17,7 @@ typedef enum {
     TALLY_PILOT_RADIANCE,
     TALLY_PILOT_SCATTERED,
     TALLY_PILOT_STEPS,
+    TALLY_PILOT_LIGHT,
     TALLY_BOUNCES, /* the last of them, so that a work result can leave off its empty rows */
     /* These are means over pixels of a pass's image. */
     TALLY_MEAN,
@@ -38,7 +39,7 @@ enum {
     for (TallyKind kind = (TallyKind)0; kind < TALLY_KINDS; kind = (TallyKind)(kind + 1))                    \
         if ((set) >> kind & 1)
 
-typedef enum { BINS_PIXELS, BINS_BOUNCES, BINS_WHOLE_IMAGE, BINS_PROBES } Bins;
+typedef enum { BINS_PIXELS, BINS_BOUNCES, BINS_WHOLE_IMAGE, BINS_PROBES, BINS_LIGHT_PILOT } Bins;
 typedef enum { COMPONENTS_CHANNELS, COMPONENTS_XYZ, COMPONENTS_NONE } Components;
 enum { BOUNCE_ROWS = 1025 }; /* the last holds 1024 bounces and more */
 

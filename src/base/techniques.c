@@ -5,7 +5,7 @@ const char *technique_name(int index) {
         "stratification",    "sun_subpaths",      "light_depth_cache",
         "shadow_roulette",   "splitting",         "equiangular",
         "window_sampling",   "sample_allocation", "first_collision_splitting",
-        "manifold_sampling", "direct_beam"};
+        "manifold_sampling", "direct_beam",       "light_paths"};
     return names[index];
 }
 

@@ -19,6 +19,8 @@ struct Backend {
                   TraceOutcome *outcomes, size_t count, KilnError *error);
     /* A copy of the plan's blocks that tasks can point to, or NULL. */
     const BlockPlan *(*keep_plan)(Backend *backend, const BlockPlan *blocks, size_t count, KilnError *error);
+    /* Spares later tasks the cost of techniques that the pilot run found no use for. */
+    bool (*drop_techniques)(Backend *backend, Techniques unused, KilnError *error);
     void (*close)(Backend *backend);
     Peers *peers; /* as in the options */
 };

@@ -62,7 +62,7 @@ bool isa_choose(Isa *isa, KilnError *error) {
 typedef struct {
     Backend backend;
     const CpuKernel *kernel;
-    const Scene *scene;
+    Scene scene;
     const volatile int *cancel;
     Arena arena;
     void **workspaces;          /* one for each feeder */
@@ -79,7 +79,7 @@ static TraceOutcome trace_one(const Cpu *cpu, int feeder, Task task, WorkResult 
     SplatBuffer *buffer = task.splats.buffer = has_splats(&task) ? &cpu->splat_buffers[feeder] : NULL;
     if (buffer) buffer->sums = result->splats;
     TraceOutcome outcome =
-        cpu->kernel->trace(cpu->scene, &task, cpu->workspaces[feeder], cpu->cancel, result);
+        cpu->kernel->trace(&cpu->scene, &task, cpu->workspaces[feeder], cpu->cancel, result);
     if (buffer) splat_buffer_flush(buffer);
     return outcome;
 }
@@ -102,6 +102,12 @@ static const BlockPlan *keep_plan(Backend *backend, const BlockPlan *blocks, siz
                   count * sizeof *blocks);
 }
 
+static bool drop_techniques(Backend *backend, Techniques unused, KilnError *error) {
+    (void)error;
+    ((Cpu *)backend)->scene.techniques &= ~unused;
+    return true;
+}
+
 static void close_cpu(Backend *backend) {
     Arena arena = ((Cpu *)backend)->arena;
     arena_free(&arena);
@@ -110,11 +116,12 @@ static void close_cpu(Backend *backend) {
 Backend *cpu_open(const BuiltScene *scene, DeviceOptions options) {
     Arena arena = {0};
     Cpu *cpu = arena_take(&arena, 1, sizeof *cpu);
-    *cpu = (Cpu){.backend = {"", options.threads, 1, trace, keep_plan, close_cpu, options.peers},
-                 .kernel = kernels[options.isa],
-                 .scene = scene->scene,
-                 .cancel = (const volatile int *)options.cancel,
-                 .arena = arena};
+    *cpu = (Cpu){
+        .backend = {"", options.threads, 1, trace, keep_plan, drop_techniques, close_cpu, options.peers},
+        .kernel = kernels[options.isa],
+        .scene = *scene->scene,
+        .cancel = (const volatile int *)options.cancel,
+        .arena = arena};
     snprintf(cpu->backend.name, sizeof cpu->backend.name, "%s", isa_name(options.isa));
     cpu->workspaces = arena_take(&cpu->arena, (size_t)options.threads, sizeof *cpu->workspaces);
     for (int i = 0; i < options.threads; i++)

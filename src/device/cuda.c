@@ -189,33 +189,52 @@ static void close_cuda(Backend *backend) {
     arena_free(&arena);
 }
 
-static bool open_feeders(Cuda *cuda, const Scene *scene, KilnError *error) {
-    struct cudaDeviceProp gpu;
-    int warps;
+/* Takes the narrowest kernel that can trace the scene. */
+static bool load_scene(Cuda *cuda, const Scene *scene, KilnError *error) {
+    int warps, multiprocessors;
     cuda->kernel = kernels[scene_kind(scene)];
-    if (!cuda_ok(cudaGetDeviceProperties(&gpu, cuda->ordinal), "query the GPU", error) ||
+    if (!cuda_ok(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, cuda->ordinal),
+                 "query the GPU", error) ||
         !cuda_ok(
             cudaOccupancyMaxActiveBlocksPerMultiprocessor(&warps, cuda->kernel->function, WARP_THREADS, 0),
-            "load the kernel", error) ||
+            "load the kernel", error))
+        return false;
+    warps *= multiprocessors;
+    cuda->backend.batch = (size_t)warps * ITEMS_PER_WARP;
+    for (Feeder *feeder = cuda->feeders; feeder < cuda->feeders + FEEDERS; feeder++) {
+        feeder->launch.scene = *scene, feeder->launch.warps = warps;
+        if (!cuda_reserve(&feeder->launch.workspaces, (size_t)warps * cuda->kernel->workspace_bytes, error) ||
+            !make_room(feeder, cuda->backend.batch, work_layout(CAMERA_TALLIES, TILE_PIXELS).size, error))
+            return false;
+    }
+    return true;
+}
+
+static bool drop_techniques(Backend *backend, Techniques unused, KilnError *error) {
+    Cuda *cuda = (Cuda *)backend;
+    Scene scene = cuda->feeders[0].launch.scene;
+    scene.techniques &= ~unused;
+    return cuda_ok(cudaSetDevice(cuda->ordinal), "choose the GPU", error) && load_scene(cuda, &scene, error);
+}
+
+static bool open_feeders(Cuda *cuda, const Scene *scene, KilnError *error) {
+    struct cudaDeviceProp gpu;
+    if (!cuda_ok(cudaGetDeviceProperties(&gpu, cuda->ordinal), "query the GPU", error) ||
         !cuda_ok(cudaHostAlloc((void **)&cuda->gpu_cancel, sizeof(int), cudaHostAllocMapped), "pin memory",
                  error))
         return false;
     *cuda->gpu_cancel = 0;
-    warps *= gpu.multiProcessorCount;
     snprintf(cuda->backend.name, sizeof cuda->backend.name, "%.100s", gpu.name);
-    cuda->backend.batch = (size_t)warps * ITEMS_PER_WARP;
     for (Feeder *feeder = cuda->feeders; feeder < cuda->feeders + FEEDERS; feeder++) {
-        feeder->launch = (Launch){.scene = *scene, .warps = warps, .cancel = cuda->gpu_cancel};
+        feeder->launch.cancel = cuda->gpu_cancel;
         if (!cuda_ok(cudaStreamCreateWithFlags(&feeder->stream, cudaStreamNonBlocking), "open a stream",
                      error) ||
-            !cuda_reserve(&feeder->launch.workspaces, (size_t)warps * cuda->kernel->workspace_bytes, error) ||
             !cuda_reserve(&feeder->launch.taken, sizeof(int32_t), error) ||
-            !make_room(feeder, cuda->backend.batch, work_layout(CAMERA_TALLIES, TILE_PIXELS).size, error) ||
             !cuda_ok(cudaMallocHost((void **)&feeder->staged, STAGED_VALUES * sizeof(double)), "pin memory",
                      error))
             return false;
     }
-    return true;
+    return load_scene(cuda, scene, error);
 }
 
 Backend *cuda_open(const BuiltScene *built, DeviceOptions options, KilnError *error) {
@@ -223,7 +242,7 @@ Backend *cuda_open(const BuiltScene *built, DeviceOptions options, KilnError *er
     if (!cuda_ok(cudaGetDeviceCount(&gpus), "find a GPU", error)) return NULL;
     Arena arena = {0};
     Cuda *cuda = arena_take(&arena, 1, sizeof *cuda);
-    *cuda = (Cuda){.backend = {"", FEEDERS, 0, trace, keep_plan, close_cuda, options.peers},
+    *cuda = (Cuda){.backend = {"", FEEDERS, 0, trace, keep_plan, drop_techniques, close_cuda, options.peers},
                    .arena = arena,
                    .ordinal = options.local_rank % gpus,
                    .cancel = options.cancel};

@@ -1,7 +1,7 @@
 #include "device/device.h"
 
 #include "allocation/plan.h"
-#include "device/pilot_run.h"
+#include "device/light_pilot.h"
 
 #include <string.h>
 
@@ -35,6 +35,21 @@ static bool keep_plans(Device *device, const DeviceSensor *sensors, const Pilot 
     return kept != NULL;
 }
 
+/* If any sensor gets light paths, the camera's paths bring less noise, and are measured again. */
+static bool try_light_paths(Device *device, DeviceSensor *sensors, size_t count, Arena *arena,
+                            const Pilot **pilots, KilnError *error) {
+    const Description *job = device->description;
+    if (!plan_light_paths(job, sensors, count, arena, pilots, error)) return false;
+    bool used = false;
+    for (size_t i = 0; i < count; i++) {
+        device->sensors[sensors[i].spec - job->sensors].light_plan = sensors[i].light_plan;
+        used |= sensors[i].light_plan.paths > 0;
+    }
+    if (!used) return true;
+    device->techniques |= TECHNIQUE_LIGHT_PATHS;
+    return run_pilot(job, sensors, count, pilot_shift(&device->tiling), arena, pilots, error);
+}
+
 /* The plan is fixed for the whole job, so passes stay independent and alike. */
 static bool plan_samples(Device *device, const Backend *backend, Techniques pilot_techniques,
                          KilnError *error) {
@@ -47,9 +62,11 @@ static bool plan_samples(Device *device, const Backend *backend, Techniques pilo
         if (device->sensors[i].backend == backend && tiling->sensors[i].width * tiling->sensors[i].height > 1)
             sensors[count++] = device->sensors[i];
     const Pilot *pilots = NULL;
-    if (count) device->techniques |= pilot_techniques;
+    if (count) device->techniques |= pilot_techniques & ~(Techniques)TECHNIQUE_LIGHT_PATHS;
     bool ok =
         !count || run_pilot(device->description, sensors, count, pilot_shift(tiling), &arena, &pilots, error);
+    if (pilots && pilot_techniques & TECHNIQUE_LIGHT_PATHS)
+        ok = try_light_paths(device, sensors, count, &arena, &pilots, error);
     if (pilots) ok = keep_plans(device, sensors, pilots, count, &arena, error);
     device->unplanned |= count && !pilots;
     arena_free(&arena);
@@ -64,7 +81,11 @@ static bool add_backend(Device *device, const BuiltScene *built, DeviceOptions o
     for (size_t i = 0; i < device->description->sensor_count; i++)
         if (built->views[i].scene == built->scene) device->sensors[i].backend = backend;
     device->techniques |= built->scene->techniques & ~(Techniques)PILOT_TECHNIQUES;
-    return plan_samples(device, backend, built->scene->techniques & PILOT_TECHNIQUES, error);
+    if (!plan_samples(device, backend, built->scene->techniques & PILOT_TECHNIQUES, error)) return false;
+    for (size_t i = 0; i < device->description->sensor_count; i++)
+        if (device->sensors[i].backend == backend && device->sensors[i].light_plan.paths) return true;
+    return !(built->scene->techniques & TECHNIQUE_LIGHT_PATHS) ||
+           backend->drop_techniques(backend, TECHNIQUE_LIGHT_PATHS, error);
 }
 
 Device *device_open(const Description *description, const BuiltScene *scene, DeviceOptions options,
@@ -77,7 +98,9 @@ Device *device_open(const Description *description, const BuiltScene *scene, Dev
     SensorGrid *grids = arena_take(&arena, count, sizeof *grids);
     DeviceSensor *sensors = arena_take(&arena, count, sizeof *sensors);
     for (size_t i = 0; i < count; i++) {
-        sensors[i] = (DeviceSensor){.spec = &description->sensors[i], .view = &scene->views[i].view};
+        sensors[i] = (DeviceSensor){.spec = &description->sensors[i],
+                                    .view = &scene->views[i].view,
+                                    .spp_per_pass = description->sampling.spp_per_pass};
         grids[i] = grid_of(&sensors[i]);
     }
     *device = (Device){arena, description, .sensors = sensors,

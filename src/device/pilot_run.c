@@ -4,7 +4,6 @@
 #include "device/training.h"
 
 enum { MOST_BLOCKS = 1 << 15, PILOT_PASSES = 4, LEAST_SPP = 2, MOST_SPP = 8 };
-static const uint64_t PILOT_SEED = 0x747269616c6b696eu;
 
 static int blocks_along(int pixels, int shift) { return ((pixels - 1) >> shift) + 1; }
 

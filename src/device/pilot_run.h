@@ -5,6 +5,8 @@
 #include "allocation/pilot.h"
 #include "device/tasks.h"
 
+static const uint64_t PILOT_SEED = 0x747269616c6b696eu;
+
 /* The size of the blocks. It bounds their number in all sensors together, so that the pilot run of many small
  * images costs no more than that of a large one. */
 int pilot_shift(const Tiling *tiling);

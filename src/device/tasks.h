@@ -11,6 +11,7 @@ typedef struct {
     Backend *backend;
     SamplePlan plan;
     LightPlan light_plan;
+    int64_t spp_per_pass;
 } DeviceSensor;
 
 /* The sensor's whole stored image, with its light plan. */

@@ -4,7 +4,9 @@
 #include "scene/darkness.h"
 #include "scene/geometry/build.h"
 #include "scene/geometry/regions.h"
+#include "scene/importon_map.h"
 #include "scene/lights/build.h"
+#include "scene/lights/emission.h"
 #include "scene/materials/build.h"
 #include "scene/media/build.h"
 #include "scene/origin.h"
@@ -104,6 +106,10 @@ static bool build_tables(const Description *description, BuildOptions options, B
     scene->is_plain = description->sampling.integrator == INTEGRATOR_PLAIN;
     scene->techniques = choose_techniques(description, built);
     build_views(description, built);
+    if (scene->techniques & TECHNIQUE_LIGHT_PATHS &&
+        !(build_emission(description, tables, scene, error) &&
+          build_importon_maps(description, options.threads, built, error)))
+        return false;
     return !(scene->techniques & TECHNIQUE_MANIFOLD_SAMPLING) ||
            build_photon_map(description, options.threads, tables, scene, error);
 }

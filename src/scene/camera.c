@@ -1,5 +1,7 @@
 #include "scene/camera.h"
 
+#include "scene/geometry/bounds.h"
+
 /* A pbrt camera's space may be scaled. */
 static double unit_depth(const CameraSpec *camera) {
     return triple_length(affine_column(camera->to_world, 2));
@@ -49,9 +51,15 @@ double frame_width(const CameraSpec *camera, double depth) {
 static Filter build_filter(const ImageSpec *image) {
     static const FilterKernel kernels[] = {
         [FILTER_BOX] = KERNEL_BOX, [FILTER_TENT] = KERNEL_TENT, [FILTER_GAUSSIAN] = KERNEL_GAUSSIAN};
-    return (Filter){kernels[image->filter],
-                    {(float)image->filter_radius[0], (float)image->filter_radius[1]},
-                    (float)image->filter_sigma};
+    Filter filter = {.kernel = kernels[image->filter], .sigma = (float)image->filter_sigma};
+    for (int axis = 0; axis < 2; axis++) {
+        filter.radius[axis] = (float)image->filter_radius[axis];
+        if (filter.kernel != KERNEL_GAUSSIAN) continue;
+        double reach = fmin(image->filter_radius[axis] / image->filter_sigma, 6);
+        double area = sqrt(2 * M_PI) * erf(reach / M_SQRT2) - 2 * reach * exp(-reach * reach / 2);
+        filter.per_area[axis] = (float)(1 / (area * image->filter_sigma));
+    }
+    return filter;
 }
 
 Camera build_camera(const Viewpoint *viewpoint, const Tables *tables) {
@@ -67,15 +75,18 @@ Camera build_camera(const Viewpoint *viewpoint, const Tables *tables) {
     Affine to_world = affine_then(affine_translation(triple(0, 0, start)), spec->to_world);
     Camera camera = {
         .to_world = narrow_affine(tables_place(tables, to_world)),
+        .pixel_volume = (float)fabs(across * down * affine_determinant(to_world)),
         .start = (float)start,
         .corner = {(float)(left + across * image->crop[0]), (float)(top + down * image->crop[1])},
         .pixel = {(float)across, (float)down},
+        .size = {image->crop[2] - image->crop[0], image->crop[3] - image->crop[1]},
         .aperture = (float)spec->aperture,
         .focus = (float)spec->focus,
         .half_angle = (float)spec->half_angle,
         .projection = projections[spec->type],
         .filter = build_filter(image)};
     for (int axis = 0; axis < 3; axis++) camera.to_world.m[axis][3] += (float)viewpoint->step.at[axis];
+    camera.to_camera = narrow_affine(affine_inverse(widen_transform(&camera.to_world)));
     return camera;
 }
 

@@ -55,6 +55,7 @@ typedef struct {
     double target_error; /* 0: none */
     bool omit_point_caustics;
     Integrator integrator;
+    double light_paths_per_sample; /* 0: the pilot run chooses */
     Techniques techniques_off;
 } SamplingSpec;
 

@@ -3,6 +3,7 @@
 #include "scene/camera.h"
 #include "scene/caustics.h"
 #include "scene/geometry/bounds.h"
+#include "scene/lights/emission.h"
 
 static double scattering_of(const MediumSpec *medium) {
     return fmax(medium->sigma_t.x * medium->albedo.x,
@@ -71,5 +72,6 @@ Techniques choose_techniques(const Description *description, const BuiltScene *b
     if (scene->lights.sun_behind_windows) useful |= TECHNIQUE_WINDOW_SAMPLING;
     if (description->medium_count && has_small_distant_light(&scene->lights)) useful |= TECHNIQUE_DIRECT_BEAM;
     if (has_sharp_caustics(&built->tables, scene)) useful |= TECHNIQUE_MANIFOLD_SAMPLING;
+    if (can_emit(scene, allowed_techniques(&description->sampling, useful))) useful |= TECHNIQUE_LIGHT_PATHS;
     return allowed_techniques(&description->sampling, useful);
 }

@@ -54,6 +54,12 @@ KILN_FN Vec3 panorama_direction(Floats longitude, Floats latitude) {
     return vec3(right * level, up, ahead * level);
 }
 
+KILN_FN Vec3 lens_point(const Camera *camera, Vec2 u) {
+    Floats sine, cosine, radius = camera->aperture * square_root(u.x);
+    sine_cosine(u.y, &sine, &cosine);
+    return vec3(radius * cosine, radius * sine, splat(0));
+}
+
 /* The ray through `at`, in pixels from the stored image's top left. `lens` is used only with an aperture.
  * Returns the lanes that have a ray, which those outside a fisheye's image circle do not. */
 KILN_FN Mask camera_ray(const Camera *camera, Vec2 at, Vec2 lens, Vec3 *origin, Vec3 *direction) {
@@ -70,9 +76,7 @@ KILN_FN Mask camera_ray(const Camera *camera, Vec2 at, Vec2 lens, Vec3 *origin, 
         if (camera->start > 0) ahead = pick3(has_ray, scale(ahead, 1.0f / ahead.z), ahead);
     }
     if (camera->aperture > 0) {
-        Floats sine, cosine, radius = camera->aperture * square_root(lens.x);
-        sine_cosine(lens.y, &sine, &cosine);
-        Vec3 offset = vec3(radius * cosine, radius * sine, splat(0));
+        Vec3 offset = lens_point(camera, lens);
         from = add(from, offset);
         ahead = along(ahead, offset, splat(-1 / camera->focus));
     }

@@ -28,6 +28,20 @@ typedef struct {
         turns[2]; /* the derivatives of the last vertex and direction, by two angles at the receiver */
 } SpecularChain;
 
+/* The area across a camera ray that a pixel covers at the distance t is (width + widening x t)^2. */
+typedef struct {
+    Floats width, widening;
+} Footprint;
+
+/* See light_path_weights.h. */
+typedef struct {
+    Footprint footprint; /* times the rate of light paths; 0 once the path has left its first receiver */
+    Floats camera_end;   /* K, from then on; 0 if no light path can make this path */
+    Vec3 receiver;       /* the last one, */
+    Floats pdf;          /* and that of the direction which left it */
+    Mask is_chained;     /* a specular bounce has followed */
+} PathEnds;
+
 typedef struct {
     Ray ray;
     Sobol sobol;
@@ -40,7 +54,9 @@ typedef struct {
     Mask lit;             /* it seems trapped within sight of a lamp: see trapped.h */
     Hit hit;
     MediumStack medium_stack;
-    SpecularChain chain; /* kept only in a scene with manifold sampling */
+    /* These two are kept only with manifold sampling or light paths. */
+    SpecularChain chain;
+    PathEnds ends;
 } Path;
 
 /* A ray from a vertex to a sampled point of a light. ray.throughput is what the pixel gets if nothing is in

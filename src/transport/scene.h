@@ -4,6 +4,7 @@
 #define KILN_TRANSPORT_SCENE_H
 
 #include "base/techniques.h"
+#include "transport/tables/emission.h"
 #include "transport/tables/geometry.h"
 #include "transport/tables/lights.h"
 #include "transport/tables/materials.h"
@@ -16,6 +17,7 @@ typedef struct {
     Lights lights;
     Media media;
     PhotonMap photon_map; /* with manifold sampling */
+    Emission emission;    /* with light paths */
     int32_t max_bounces;
     int32_t one_sun;        /* the only distant light to sample is a small sun */
     int32_t is_plain;       /* paths are traced by plain.h, and not by wavefront/ */

@@ -64,11 +64,7 @@ KILN_STAGE ShadowFate cross_null_interface(const Scene *scene, Ray *ray, MediumS
     /* Between precise faces, a ray stays on its line. */
     Mask aims = and_not(uncut_length < 0.5f * FAR, interface.precise & (overshoot > 0.0f));
     ray->origin = pick3(active, origin, ray->origin);
-    MediumStack beyond = *medium_stack;
-    fate.too_nested = leave_interface(scene, &interface, ray, &beyond, active);
-    for (int slot = 0; slot < geometry->stack_depth; slot++)
-        medium_stack->inside[slot] = pick_int(active, beyond.inside[slot], medium_stack->inside[slot]);
-    medium_stack->residual.origin = pick3(active, beyond.residual.origin, medium_stack->residual.origin);
+    fate.too_nested = leave_interface_in(scene, &interface, ray, medium_stack, active);
     ray->direction = pick3(active & aims & ahead, normalise(rest), ray->direction);
     ray->length =
         pick(active, pick(aims, zero_unless(ahead, length(rest)), uncut_length - ray->length), ray->length);

@@ -3,7 +3,7 @@
 #ifndef KILN_TRANSPORT_SURFACE_EVENT_H
 #define KILN_TRANSPORT_SURFACE_EVENT_H
 
-#include "transport/lights/lights.h"
+#include "transport/light_path_weights.h"
 #include "transport/roulette.h"
 #include "transport/specular_chain.h"
 #include "transport/stratification.h"
@@ -16,8 +16,8 @@ enum { STREAM_DISTANT = 0x5d15, STREAM_LOCAL = 0x510c };
 KILN_FN Spectrum found_emission(const Scene *scene, const Path *path, Ints shape, const Surface *surface,
                                 Mask active) {
     const Ray *ray = &path->ray;
-    Spectrum light =
-        spectrum_mul(ray->throughput, GATHER_SPECTRUM(scene->geometry.shapes, emission, shape, active));
+    Spectrum radiance = GATHER_SPECTRUM(scene->geometry.shapes, emission, shape, active);
+    Spectrum light = spectrum_mul(ray->throughput, radiance);
     Mask weighted = active & (path->inverse_pdf > 0.0f);
     if (has_manifolds(scene) && any(active & is_in_chain(path))) {
         Mask chained = active & is_in_chain(path);
@@ -25,10 +25,16 @@ KILN_FN Spectrum found_emission(const Scene *scene, const Path *path, Ints shape
                                pick(chained, chain_emission_weight(scene, path, surface, chained), splat(1)));
         weighted = and_not(weighted, chained);
     }
+    Floats pdf = splat(0);
     if (any(weighted)) {
-        Floats pdf = local_light_pdf(scene, surface, along(ray->origin, ray->direction, -path->behind),
-                                     ray->direction, path->behind + ray->length, weighted);
+        pdf = local_light_pdf(scene, surface, along(ray->origin, ray->direction, -path->behind),
+                              ray->direction, path->behind + ray->length, weighted);
         light = spectrum_scale(light, mis_weight(zero_unless(weighted, path->inverse_pdf * pdf)));
+    }
+    if (has_light_paths(scene)) {
+        Floats density = zero_unless(surface->emitter > 0, splat(scene->emission.local.density));
+        light = spectrum_scale(
+            light, camera_share_of_hit(scene, path, radiance, pdf, density, false, surface->point.position));
     }
     return black_unless(active, light);
 }
@@ -50,7 +56,23 @@ KILN_STAGE Spectrum coincident_emission(const Scene *scene, const Path *path, co
 typedef struct {
     Interface interface;
     SurfaceVertex vertex;
+    CameraEnd camera_end; /* with light paths */
 } Arrival;
+
+/* The lanes in which a path scatters at an interface. Those that go straight through are `passing`. */
+KILN_FN Mask scatters_at(const Scene *scene, Path *path, const Interface *interface, Mask active,
+                         Mask *passing) {
+    Ray *ray = &path->ray;
+    *passing = has_flag(interface->surface.flags, SHAPE_NULL);
+    Mask scatters = and_not(active, *passing) & (ray->bounces < scene->max_bounces);
+    if (scene->geometry.has_false_intersections) {
+        Mask false_intersection = is_false_intersection(scene, interface, scatters);
+        ray->bounces = pick_int(false_intersection, ray->bounces + 1, ray->bounces);
+        *passing |= false_intersection, scatters = and_not(scatters, false_intersection);
+    }
+    path->behind += zero_unless(*passing, ray->length);
+    return scatters;
+}
 
 /* Makes the shadow ray of a light sample, with the throughput x f |cos| x the MIS weight x the light's
  * weight. The light was sampled from the arriving ray's side. Returns the lanes that enter too many media. */
@@ -62,6 +84,10 @@ KILN_STAGE Mask surface_shadow_ray(const Scene *scene, Path *path, const Arrival
     ray->random = random_child(path->ray.random, splat_bits(stream));
     active &= has_light(light->weight);
     VertexValue response = vertex_eval(&arrival->vertex, light->direction, &ray->random, active);
+    if (has_light_paths(scene))
+        response = shared_response(scene, &arrival->interface.surface, &arrival->vertex, response,
+                                   light->direction, arrival->camera_end,
+                                   sampled_light_end(scene, light, point->position), path->ray.bounces + 1);
     ray->throughput = spectrum_mul(
         spectrum_mul(path->ray.throughput, weighted_response(response, light->pdf)), light->weight);
     shadow->active = active &= has_light(ray->throughput);
@@ -133,9 +159,20 @@ KILN_FN Mask bounce_path(const Scene *scene, Path *path, const Arrival *arrival,
     path->inverse_pdf =
         pick(active, zero_unless(mask_not(bounce.specular), 1.0f / bounce.pdf), path->inverse_pdf);
     path->behind = zero_unless(mask_not(active), path->behind);
-    if (has_manifolds(scene))
-        follow_chain(scene, path, &arrival->interface.surface, &arrival->vertex, arriving, distance,
-                     bounce.specular, aimed, active);
+    const Surface *surface = &arrival->interface.surface;
+    const SurfaceVertex *vertex = &arrival->vertex;
+    Mask followed = active & mask_if(has_manifolds(scene));
+    if (has_light_paths(scene)) {
+        follow_path_ends(path, zero_unless(is_reversible(surface, vertex, bounce.in), arrival->camera_end),
+                         vertex->point.position, zero_unless(mask_not(bounce.specular), bounce.pdf),
+                         dot(bounce.in, vertex->point.normal), active);
+        Mask from_camera = active & is_camera_chain(path);
+        distance = pick(from_camera & (path->chain.length == 0),
+                        length(sub(vertex->point.position, path->chain.receiver)), distance);
+        followed |= from_camera;
+    }
+    if (any(followed))
+        follow_chain(scene, path, surface, vertex, arriving, distance, bounce.specular, aimed, followed);
     return survives;
 }
 
@@ -169,17 +206,12 @@ KILN_STAGE Mask surface_event(const Scene *scene, Path *path, Mask active, Spect
         *emitted = spectrum_add(*emitted, coincident_emission(scene, path, interface));
     *fault = distant->active = local->active = mask_if(false);
 
-    Mask going = has_flag(surface->flags, SHAPE_NULL);
-    Mask scatters = and_not(active, going) & (ray->bounces < scene->max_bounces);
-    if (scene->geometry.has_false_intersections) {
-        Mask false_intersection = is_false_intersection(scene, interface, scatters);
-        ray->bounces = pick_int(false_intersection, ray->bounces + 1, ray->bounces);
-        going |= false_intersection, scatters = and_not(scatters, false_intersection);
-    }
-    path->behind += zero_unless(going, ray->length);
+    Mask going, scatters = scatters_at(scene, path, interface, active, &going);
     path->subpath_ratio = splat(0); /* no sun subpath gets past a surface, even a null interface */
     if (any(scatters)) {
         set_up_vertex(scene, path, interface, scatters, &arrival.vertex);
+        if (has_light_paths(scene))
+            arrival.camera_end = camera_end_on_surface(path, surface, &arrival.vertex, scatters);
         *fault = sample_lights_at_surface(
             scene, path, &arrival, scatters & has_nonspecular_lobe(&arrival.vertex.bsdf), distant, local);
         going |= bounce_path(scene, path, &arrival, scatters);

@@ -63,6 +63,7 @@ typedef struct {
     uint32_t light_item;  /* its number among the sensor's light items; with `stream` it names their random
                              numbers */
     float per_light_path; /* one over the sensor's light paths in a pass, or 0; set in its tiles' tasks too */
+    float light_path_rate; /* those paths, over the mean samples of one pixel in a pass */
     SplatTarget splats;
     int pilot_block;    /* in the pilot run, whose pixels are blocks, the side of one; otherwise 0 */
     Observer *observer; /* NULL except in a replay */

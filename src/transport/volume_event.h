@@ -4,7 +4,7 @@
 #define KILN_TRANSPORT_VOLUME_EVENT_H
 
 #include "transport/free_flight.h"
-#include "transport/lights/lights.h"
+#include "transport/light_path_weights.h"
 #include "transport/specular_chain.h"
 #include "transport/stratification.h"
 
@@ -14,6 +14,7 @@ typedef struct {
     Ints medium, cell_word;
     Floats subpath_ratio;
     MediumStack medium_stack;
+    CameraEnd camera_end; /* kept only with light paths */
 } VolumeVertex;
 
 /* The lanes in which a collision adds throughput x scatterer->source. */
@@ -57,6 +58,9 @@ KILN_FN Floats scatter_path(const Scene *scene, Path *path, const Phase *phase, 
     Floats versine = phase_sample(phase, u.x);
     if (scene->lights.distant_count || has_local_lights(scene))
         path->inverse_pdf = pick(active, 1.0f / phase_eval(phase, versine), path->inverse_pdf);
+    if (has_light_paths(scene))
+        follow_path_ends(path, camera_end_at(path, ray->origin, splat(1), active), ray->origin,
+                         phase_eval(phase, versine), splat(1), active);
     ray->direction = pick3(active, turn(ray->direction, versine, u.y), ray->direction);
     path->behind = zero_unless(mask_not(active), path->behind);
     if (has_manifolds(scene)) open_chain(path, ray->origin, active, active);

@@ -94,13 +94,16 @@ int64_t schema_passes_for_total(const Node *document, Arena *arena, KilnError *e
 /* Only choices that differ from the default join the fingerprint, so adding a technique changes no job's. */
 static void read_estimator(Section *section, SamplingSpec *sampling) {
     static const char *const INTEGRATORS[] = {"auto", "plain", NULL};
-    if (!read_flag(section, "adaptive", true)) sampling->techniques_off = PILOT_TECHNIQUES;
+    if (!read_flag(section, "adaptive", true)) sampling->techniques_off = ADAPTIVE_TECHNIQUES;
     section->unrecorded = true;
     sampling->integrator = (Integrator)read_choice(section, "integrator", INTEGRATORS, INTEGRATOR_AUTO);
     Section switches = section_open(section, "techniques", false);
     section->unrecorded = false;
     if (sampling->integrator != INTEGRATOR_AUTO)
         section_record(section, "integrator", INTEGRATORS[sampling->integrator]);
+    if (section_value(section, "light_paths_per_sample", false))
+        sampling->light_paths_per_sample =
+            read_number(section, "light_paths_per_sample", (Range){1.0 / 64, 64, false}, 0);
     for (int i = 0; i < TECHNIQUE_COUNT; i++) {
         if (read_flag(&switches, technique_name(i), true)) continue;
         sampling->techniques_off |= 1u << i;

@@ -28,7 +28,7 @@ static void build_explicit_sides(GeometryBuilder *builder, Region *regions) {
         used |= builder->shapes[i].region = side_key(spec->interior);
         used |= builder->shapes[i].front_region = side_key(spec->exterior);
     }
-    builder->geometry->stack_depth = used != 0;
+    builder->geometry->stack_depth = builder->geometry->has_sides = used != 0;
 }
 
 /* What the shape encloses; 0 if it is open. A plane with a medium behind it encloses a half-space. */

@@ -1,4 +1,4 @@
-/* Which closed shapes hold the start of a camera ray. */
+/* Which closed shapes hold the start of a ray from a camera or a light. */
 #ifndef KILN_TRANSPORT_GEOMETRY_CAMERA_REGIONS_H
 #define KILN_TRANSPORT_GEOMETRY_CAMERA_REGIONS_H
 
@@ -44,20 +44,26 @@ KILN_FN Ints winding_around(const Geometry *geometry, int32_t index, const Ray *
     return pick_int(analytic_holds(shape, ray->origin), splat_int(1), splat_int(0));
 }
 
-/* `fault` gains the lanes whose medium stack overflows. */
-KILN_FN MediumStack medium_stack_at_camera(const Geometry *geometry, const View *view, const Ray *ray,
-                                           Mask *fault) {
+/* Only the listed shapes are tried. `fault` gains the lanes whose medium stack overflows. */
+KILN_FN MediumStack medium_stack_at(const Geometry *geometry, int32_t region, const int32_t *shapes,
+                                    int32_t count, const Ray *ray, Mask *fault) {
     MediumStack stack;
     memset(&stack, 0, sizeof stack);
-    stack.inside[0] = splat_int(view->region);
-    for (int32_t i = 0; i < geometry->around_camera_count; i++) {
-        int32_t index = geometry->around_camera[i];
+    stack.inside[0] = splat_int(region);
+    for (int32_t i = 0; i < count; i++) {
+        int32_t index = shapes[i];
         const Shape *shape = &geometry->shapes[index];
         Ints winding = winding_around(geometry, index, ray, &stack.residual);
         for (int32_t times = 0; any(winding > times); times++)
             *fault |= enter_region(geometry, &stack, splat_int(shape->region), winding > times);
     }
     return stack;
+}
+
+KILN_FN MediumStack medium_stack_at_camera(const Geometry *geometry, const View *view, const Ray *ray,
+                                           Mask *fault) {
+    return medium_stack_at(geometry, view->region, geometry->around_camera, geometry->around_camera_count,
+                           ray, fault);
 }
 
 #endif

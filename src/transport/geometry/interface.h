@@ -170,4 +170,15 @@ KILN_FN Mask leave_interface(const Scene *scene, const Interface *interface, con
     return active & crosses & interface->too_nested;
 }
 
+/* The same, but the other lanes keep their stack. */
+KILN_FN Mask leave_interface_in(const Scene *scene, const Interface *interface, const Ray *ray,
+                                MediumStack *stack, Mask active) {
+    MediumStack left = *stack;
+    Mask too_nested = leave_interface(scene, interface, ray, &left, active);
+    for (int slot = 0; slot < stack_depth(scene); slot++)
+        stack->inside[slot] = pick_int(active, left.inside[slot], stack->inside[slot]);
+    stack->residual.origin = pick3(active, left.residual.origin, stack->residual.origin);
+    return too_nested;
+}
+
 #endif

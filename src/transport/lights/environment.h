@@ -77,19 +77,18 @@ KILN_FN Ints texel_at(Floats share, int32_t count) {
     return min_int(to_ints(positive_part(share) * (float)count), splat_int(count - 1));
 }
 
-/* The radiance that a path sees of the map, times its MIS weight. */
-KILN_STAGE Spectrum map_radiance(const EnvironmentMap *map, Vec3 direction, Floats inverse_pdf, Mask active) {
+KILN_STAGE SeenLight map_toward(const EnvironmentMap *map, Vec3 direction, Mask active) {
     Vec3 local = transform_vector(&map->to_local, direction);
     Floats stretch = 1.0f / length(local);
     local = scale(local, stretch);
     MapPoint point = map->octahedral ? octahedral_toward(local) : latitude_longitude_toward(local);
     Ints column = texel_at(point.at.x, map->width), row = texel_at(point.at.y, map->height);
-    Spectrum radiance = map_texel(map, column, row, active);
-    if (map->chance == 0) return radiance;
+    SeenLight light = {map_texel(map, column, row, active), splat(0)};
+    if (map->chance == 0) return light;
     Floats chance = discrete_probability(&map->rows, splat_int(0), row, active) *
                     discrete_probability(&map->columns, row, column, active);
-    return spectrum_scale(radiance,
-                          mis_weight(inverse_pdf * map_pdf(map, chance, point.steradians, stretch)));
+    light.pdf = map_pdf(map, chance, point.steradians, stretch);
+    return light;
 }
 
 #endif

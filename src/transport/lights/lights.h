@@ -39,18 +39,24 @@ KILN_FN LightSample sample_distant_light(const Lights *lights, Vec2 u, Mask acti
     return lights->sun_count ? sample_sun(lights->suns, u) : sample_map(lights->maps, u, active);
 }
 
+/* The suns come first, and then the maps. */
+KILN_FN SeenLight distant_light_toward(const Lights *lights, int32_t index, Vec3 direction, Mask active) {
+    if (index >= lights->sun_count)
+        return map_toward(&lights->maps[index - lights->sun_count], direction, active);
+    const Sun *sun = &lights->suns[index];
+    Mask seen = active & (versine_between(direction, splat3(sun->toward)) < sun->versine);
+    SeenLight light = {black_unless(seen, splat_spectrum(sun->radiance)), zero_unless(seen, splat(sun->pdf))};
+    return light;
+}
+
 /* The radiance that a path sees as it leaves the scene, times its MIS weights. */
 KILN_FN Spectrum distant_radiance(const Lights *lights, Vec3 direction, Floats inverse_pdf, Mask active) {
     Spectrum radiance = splat_spectrum(lights->constant_sky);
-    for (int32_t i = 0; i < lights->sun_count; i++) {
-        const Sun *sun = &lights->suns[i];
-        Mask seen = active & (versine_between(direction, splat3(sun->toward)) < sun->versine);
-        if (any(seen))
-            radiance = spectrum_add_scaled(radiance, splat_spectrum(sun->radiance),
-                                           zero_unless(seen, mis_weight(inverse_pdf * sun->pdf)));
+    for (int32_t i = 0; i < lights->sun_count + lights->map_count; i++) {
+        SeenLight light = distant_light_toward(lights, i, direction, active);
+        if (any(has_light(light.radiance)))
+            radiance = spectrum_add_scaled(radiance, light.radiance, mis_weight(inverse_pdf * light.pdf));
     }
-    for (int32_t i = 0; i < lights->map_count; i++)
-        radiance = spectrum_add(radiance, map_radiance(&lights->maps[i], direction, inverse_pdf, active));
     return radiance;
 }
 

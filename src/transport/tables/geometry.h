@@ -145,6 +145,7 @@ typedef struct {
     int32_t stack_depth;
     int32_t has_null_interfaces; /* some shape has `material: none`, or has_false_intersections, or
                                     has_precise_lamps */
+    int32_t has_sides;           /* shapes name the media on their sides, so nothing makes them agree */
     int32_t has_precise_shapes, has_precise_lamps;
     int32_t has_false_intersections; /* shadow rays cross glass between equal indices */
     const Shape *shapes;

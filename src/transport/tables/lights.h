@@ -11,6 +11,12 @@ typedef struct {
     Floats pdf;      /* per steradian, the choice of light included; FAR for a light of no size */
 } LightSample;
 
+/* A distant light in a given direction. */
+typedef struct {
+    Spectrum radiance;
+    Floats pdf; /* with which a light sample takes that direction */
+} SeenLight;
+
 /* Distributions over `count` items, one to a row. A row of `cdf` has count + 1 values from 0 to 1, all
  * multiples of 2^-24, so that their differences are exactly the probabilities that a uniform number gives.
  * `guide` is a guide table with rows of the same length: entry k is the item that is drawn at k / count. */

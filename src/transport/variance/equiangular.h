@@ -169,8 +169,8 @@ KILN_FN VolumeVertex equiangular_of_flight(const Scene *scene, Path *path, Mask 
     Span span = span_in_media(scene, &path->ray, &path->medium_stack, *active);
     *active &= span.enter < span.leave;
     Floats u = flight_number(scene, path, 1, *active);
-    VolumeVertex sample = {path->ray, splat_int(NO_COLLISION), (Ints)bits_of_floats(u), path->subpath_ratio,
-                           path->medium_stack};
+    VolumeVertex sample = {path->ray,           splat_int(NO_COLLISION), (Ints)bits_of_floats(u),
+                           path->subpath_ratio, path->medium_stack,      splat(0)};
     sample.ray.random = random_fork(&path->ray.random);
     return sample;
 }

@@ -20,6 +20,7 @@ typedef struct {
     Hit hit;
     MediumStack medium_stack;
     Ints medium; /* NO_COLLISION for a surface */
+    CameraEnd camera_end;
 
     LightPoint local;
     LightSample distant;
@@ -29,6 +30,26 @@ typedef struct {
 /* No path can hit a light of no size, so manifold sampling takes every chain to one. */
 KILN_FN Mask has_size(const ManifoldSample *sample) {
     return pick_int(sample->search.ends.is_distant, sample->distant.pdf < FAR, sample->local.shape >= 0);
+}
+
+/* For a chain whose last vertex is at `vertex`. */
+KILN_FN LightEnd chain_light_end(const Scene *scene, const ChainEnds *ends, const LightSample *light,
+                                 Vec3 vertex) {
+    return behind_chain(scene, sampled_light_end(scene, light, vertex), ends->is_distant,
+                        sub(ends->target, ends->origin));
+}
+
+/* Few samples are needed where light paths will take most of what they find. */
+KILN_FN Floats chance_beside_light_paths(const Scene *scene, const ManifoldSample *sample) {
+    const ChainEnds *ends = &sample->search.ends;
+    LightEnd light = {pick(ends->is_distant,
+                           distant_emission_density(&scene->emission, ends->origin, ends->target),
+                           splat(scene->emission.local.density)),
+                      splat(0), splat(0)};
+    light = behind_chain(scene, light, ends->is_distant, sub(ends->target, ends->origin));
+    Floats pdf = splat(0.25f),
+           product = camera_end_times(sample->camera_end, pdf, splat(0.75f)); /* typical */
+    return at_least(square_root(camera_share(scene, product, light, pdf, ends->bounces)), 1.0f / 64);
 }
 
 /* Samples a light for receivers whose ray and origin are set. Returns those that go on to a walk: few where
@@ -64,6 +85,7 @@ KILN_STAGE Mask start_manifold_sample(const Scene *scene, ManifoldSample *sample
                   caustic_importance(map, sample->search.photon_leaf, ends->origin, active);
     Floats chance =
         at_least(need, LEAST_MANIFOLD_RATE) * at_most(FULL_RATE_BOUNCES / to_floats(ends->bounces), 1);
+    if (has_light_paths(scene)) chance *= chance_beside_light_paths(scene, sample);
     active = russian_roulette(ray, chance, active);
     ray->throughput = spectrum_scale(
         ray->throughput, 1.0f / (rate * pick(distant, splat(distant_share), splat(1 - distant_share))));
@@ -86,6 +108,7 @@ KILN_FN Mask manifold_sample_in_medium(const Scene *scene, const VolumeVertex *v
                                        Mask active, ManifoldSample *sample) {
     *sample = new_manifold_sample(&vertex->ray, &vertex->medium_stack, vertex->medium);
     sample->search.ends.origin = vertex->ray.origin, sample->search.ends.bounces = vertex->ray.bounces;
+    sample->camera_end = vertex->camera_end;
     return start_manifold_sample(scene, sample, visited, active);
 }
 
@@ -118,6 +141,8 @@ KILN_STAGE Mask manifold_sample_at_surface(const Scene *scene, const Path *path,
     Interface interface;
     SurfaceVertex vertex;
     active = set_up_receiver(scene, sample, active, &interface, &vertex);
+    if (has_light_paths(scene))
+        sample->camera_end = camera_end_on_surface(path, &interface.surface, &vertex, active);
     Ray leaving = path->ray;
     Floats chance = far_side_chance(&vertex);
     Mask behind = uniform(&sample->ray.random) < chance;
@@ -128,15 +153,18 @@ KILN_STAGE Mask manifold_sample_at_surface(const Scene *scene, const Path *path,
     return start_manifold_sample(scene, sample, pick(behind, chance, 1.0f - chance), active);
 }
 
-/* The receiver's f |cos| or phase function toward `direction`, times the MIS weight of the density `pdf`. */
+/* The receiver's f |cos| or phase function toward `direction`, times the MIS weight of the density `pdf`, and
+ * times the camera's share of a path with that end and so many bounces. */
 KILN_FN Spectrum receiver_response(const Scene *scene, ManifoldSample *sample, Vec3 direction, Floats pdf,
-                                   Mask active) {
+                                   LightEnd light, Ints bounces, Mask active) {
     Spectrum response = grey(splat(0));
     Mask in_medium = active & (sample->medium != NO_COLLISION), on_surface = and_not(active, in_medium);
     if (has_media(scene) && any(in_medium)) {
         Phase phase = scatterer_of(&scene->media, sample->medium, in_medium).phase;
-        response =
-            grey(weighted_phase(phase_eval(&phase, versine_between(sample->ray.direction, direction)), pdf));
+        Floats p = phase_eval(&phase, versine_between(sample->ray.direction, direction)), share = splat(1);
+        if (has_light_paths(scene))
+            share = camera_share(scene, camera_end_times(sample->camera_end, p, splat(1)), light, p, bounces);
+        response = grey(share * weighted_phase(p, pdf));
     }
     if (!any(on_surface)) return response;
     Interface interface;
@@ -146,6 +174,9 @@ KILN_FN Spectrum receiver_response(const Scene *scene, ManifoldSample *sample, V
         on_surface =
             and_not(on_surface, is_aimed_direction(scene, &vertex, direction, on_surface & has_size(sample)));
     VertexValue value = vertex_eval(&vertex, direction, &sample->ray.random, on_surface);
+    if (has_light_paths(scene))
+        value = shared_response(scene, &interface.surface, &vertex, value, direction, sample->camera_end,
+                                light, bounces);
     return pick_spectrum(on_surface, weighted_response(value, pdf), black_unless(in_medium, response));
 }
 
@@ -176,7 +207,9 @@ KILN_STAGE Mask evaluate_chain(const Scene *scene, ManifoldSample *sample, const
              zero_unless(has_fixed_normals(path.ray.bounces), light.pdf * manifold_density(&jacobian)),
              splat(FAR));
     active &= has_light(light.weight) & (pdf != 0.0f) & (spread != 0.0f);
-    Spectrum response = receiver_response(scene, sample, found->direction, pdf, active);
+    Spectrum response =
+        receiver_response(scene, sample, found->direction, pdf,
+                          chain_light_end(scene, ends, &light, path.ray.origin), path.ray.bounces, active);
     path.ray.throughput = spectrum_mul(spectrum_mul(path.ray.throughput, sample->ray.throughput), response);
     *ray = ray_to_light(&path.ray, &light, 1.0f / spread);
     ray->throughput = black_unless(active, ray->throughput), ray->tag = sample->ray.tag;

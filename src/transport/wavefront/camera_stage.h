@@ -78,6 +78,18 @@ KILN_STAGE void send_direct_beam(Tracer *tracer, Path *path, Mask active) {
     PUSH(&tracer->shadows, &shadow, active);
 }
 
+/* Gives a new path what it needs to share its light with the light paths. */
+KILN_STAGE void start_path_ends(const Scene *scene, const Task *task, Vec2 at, Vec2 lens, Path *path) {
+    const Camera *camera = &task->view.camera;
+    Footprint footprint = camera_footprint(camera, path->ray.direction);
+    Floats factor =
+        zero_unless(is_principal(camera, at), splat(sqrtf(LIGHT_PATH_EFFICIENCY * task->light_path_rate)));
+    path->ends.footprint.width = factor * footprint.width;
+    path->ends.footprint.widening = factor * footprint.widening;
+    if (importon_map_of(scene, &task->view))
+        open_chain(path, lens_position(camera, lens), factor > 0.0f, mask_if(true));
+}
+
 KILN_LOOP_STAGE void camera_stage(Tracer *tracer) {
     const Task *task = tracer->task;
     const Camera *camera = &task->view.camera;
@@ -100,6 +112,7 @@ KILN_LOOP_STAGE void camera_stage(Tracer *tracer) {
     film_count_steps(&tracer->film, path.ray.tag, splat_int(1), active);
     active &= camera_ray(camera, at, lens, &path.ray.origin, &path.ray.direction);
     path.ray.throughput = grey(splat(1));
+    if (has_light_paths(tracer->scene)) start_path_ends(tracer->scene, task, at, lens, &path);
     if (stack_depth(tracer->scene)) {
         Mask too_nested = mask_if(false);
         path.medium_stack =

@@ -20,7 +20,7 @@ KILN_FN void start_waiting_paths(Tracer *tracer, PathFlight *flying, Mask live) 
     if (!team_any(active)) return;
     if (has_media(scene)) draw_depth(scene, &flying->flight, flight_number(scene, path, 0, active), active);
     find_surface(scene, &path->ray, &path->medium_stack, splat(FAR), &path->hit, active);
-    if (has_equiangular(scene)) {
+    if (takes_equiangular(tracer)) {
         Mask sampled = active;
         VolumeVertex sample = equiangular_of_flight(scene, path, &sampled);
         PUSH(&tracer->vertices, &sample, sampled);
@@ -34,8 +34,13 @@ KILN_FN void send_vertex(Tracer *tracer, PathFlight *flying, Mask active) {
     Path *path = &flying->path;
     active &= uniform(&path->ray.random) < visit_chance(scene, flying->flight.cell_word, path->ray.bounces);
     if (!team_any(active)) return;
-    VolumeVertex vertex = {path->ray, flying->flight.medium, flying->flight.cell_word, path->subpath_ratio,
-                           path->medium_stack};
+    VolumeVertex vertex = {path->ray,
+                           flying->flight.medium,
+                           flying->flight.cell_word,
+                           path->subpath_ratio,
+                           path->medium_stack,
+                           has_light_paths(scene) ? camera_end_at(path, path->ray.origin, splat(1), active)
+                                                  : splat(0)};
     vertex.ray.random = random_fork(&path->ray.random);
     PUSH(&tracer->vertices, &vertex, active);
 }
@@ -82,7 +87,9 @@ KILN_FN void arrive(Tracer *tracer, Path *path, Mask active) {
     if (team_any(escaped)) {
         observe(tracer->task, EVENT_ESCAPE, &path->ray, escaped);
         Spectrum light =
-            distant_radiance(&tracer->scene->lights, path->ray.direction, path->inverse_pdf, escaped);
+            has_light_paths(tracer->scene)
+                ? shared_distant_radiance(tracer->scene, path, escaped)
+                : distant_radiance(&tracer->scene->lights, path->ray.direction, path->inverse_pdf, escaped);
         film_add(&tracer->film, path->ray.tag, path->ray.bounces, spectrum_mul(path->ray.throughput, light),
                  escaped);
     }

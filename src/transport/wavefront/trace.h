@@ -9,8 +9,8 @@
 #ifndef KILN_TRANSPORT_WAVEFRONT_TRACE_H
 #define KILN_TRANSPORT_WAVEFRONT_TRACE_H
 
-#include "transport/splat.h"
 #include "transport/wavefront/camera_stage.h"
+#include "transport/wavefront/light_stage.h"
 #include "transport/wavefront/manifold_stage.h"
 #include "transport/wavefront/path_stage.h"
 #include "transport/wavefront/shadow_stage.h"
@@ -29,13 +29,17 @@ KILN_FN void open_queues(Tracer *tracer) {
         medium_stack = has_residuals(scene) ? WORDS(MediumStack) : stack_depth(scene);
     int path_words = has_shapes(scene) || medium_stack ? WORD_OF(Path, medium_stack) + medium_stack
                                                        : WORD_OF(Path, hit.shape) + 1;
-    if (has_manifolds(scene)) path_words = WORDS(Path);
+    if (has_long_records(scene)) path_words = WORDS(Path);
     bool has_legs = medium_stack || has_null_interfaces(scene);
     tracer->paths = empty_queue(w->paths, first, WORDS(Flight) + path_words);
     tracer->arrivals = empty_queue(w->arrivals, 0, path_words);
-    tracer->vertices = empty_queue(w->vertices, 0, WORD_OF(VolumeVertex, medium_stack) + medium_stack);
+    tracer->vertices = empty_queue(
+        w->vertices, 0,
+        has_light_paths(scene) ? WORDS(VolumeVertex) : WORD_OF(VolumeVertex, medium_stack) + medium_stack);
     tracer->subpaths = empty_queue(w->subpaths, 0, WORD_OF(Subpath, medium_stack) + medium_stack);
     tracer->manifolds = empty_queue(w->manifolds, 0, WORDS(ManifoldSample));
+    tracer->connections = empty_queue(w->connections, 0, WORD_OF(Connection, medium_stack) + medium_stack);
+    tracer->camera_chains = empty_queue(w->camera_chains, 0, WORDS(CameraChain));
     int shadow_words =
         has_equiangular(scene) ? WORD_OF(ShadowFlight, remaining) : WORD_OF(ShadowFlight, onward);
     tracer->shadows = empty_queue(
@@ -87,6 +91,7 @@ KILN_FN TraceOutcome trace_task(const Scene *scene, const Task *task, Workspace 
     tracer.film.cancel = cancel;
     open_queues(&tracer);
     count_samples(&tracer);
+    if (has_light_paths(scene) && task->light_paths) trace_light_paths(&tracer);
     for (unsigned stages = 1; tracer.film.outcome == TRACE_FINISHED && run_next_stage(&tracer); stages++)
         if (stages % 64 == 0) check_cancel(&tracer.film);
     if (tracer.paths.overflowed || tracer.arrivals.overflowed || tracer.vertices.overflowed ||

@@ -3,6 +3,7 @@
 #define KILN_TRANSPORT_WAVEFRONT_TRACER_H
 
 #include "transport/checks.h"
+#include "transport/light_paths/camera_chains.h"
 #include "transport/variance/manifold_sampling.h"
 #include "transport/variance/shadow_roulette.h"
 #include "transport/variance/sun_subpaths.h"
@@ -13,8 +14,10 @@ typedef struct {
     uint32_t paths[WORDS(PathFlight)][QUEUE_STRIDE], arrivals[WORDS(Path)][QUEUE_STRIDE];
     uint32_t vertices[WORDS(VolumeVertex)][QUEUE_STRIDE], subpaths[WORDS(Subpath)][QUEUE_STRIDE];
     uint32_t shadows[WORDS(ShadowFlight)][QUEUE_STRIDE];
-    /* A GPU has thousands of teams, so the kernels that never use this queue do without its memory. */
+    /* A GPU has thousands of teams, so the kernels that never use these queues do without their memory. */
     uint32_t manifolds[ONLY_CLOUDS || ONLY_SHAPES ? 1 : WORDS(ManifoldSample)][QUEUE_STRIDE];
+    uint32_t connections[ONLY_CLOUDS || ONLY_SHAPES ? 1 : WORDS(Connection)][QUEUE_STRIDE];
+    uint32_t camera_chains[ONLY_CLOUDS || ONLY_SHAPES ? 1 : WORDS(CameraChain)][QUEUE_STRIDE];
     double sample_weights[TILE_PIXELS];
     int32_t sample_counts[TILE_PIXELS], owed_splits[TILE_PIXELS];
 } Workspace;
@@ -24,19 +27,26 @@ typedef struct {
     const Task *task;
     Workspace *workspace;
     Film film;
-    Queue paths, arrivals, vertices, subpaths, shadows, manifolds;
+    Queue paths, arrivals, vertices, subpaths, shadows, manifolds, connections, camera_chains;
     int sample_count, next_sample;
     int pixel, pixel_start; /* the last pixel that got a sample, and the number of its first */
 } Tracer;
 
-/* A path ends with its specular chain, which most scenes need not move, or even clear. */
-#define CHAINLESS(record) (WORDS(*(record)) - WORDS(SpecularChain))
+/* Light paths sample the 1 / r^2 around a lamp exactly, so they take the place of equiangular samples. */
+KILN_FN bool takes_equiangular(const Tracer *tracer) {
+    return has_equiangular(tracer->scene) &&
+           !(has_light_paths(tracer->scene) && tracer->task->light_path_rate > 0);
+}
+
+/* A path's record ends with members that most scenes need not move, or even clear. */
+KILN_FN bool has_long_records(const Scene *scene) { return has_manifolds(scene) || has_light_paths(scene); }
+#define SHORT_WORDS(record) (WORDS(*(record)) - WORDS(SpecularChain) - WORDS(PathEnds))
 #define PUSH_PATH(tracer, queue, record, chosen)                                                             \
-    (has_manifolds((tracer)->scene) ? PUSH(&(tracer)->queue, record, chosen)                                 \
-                                    : queue_push(&(tracer)->queue, record, CHAINLESS(record), chosen))
+    (has_long_records((tracer)->scene) ? PUSH(&(tracer)->queue, record, chosen)                              \
+                                       : queue_push(&(tracer)->queue, record, SHORT_WORDS(record), chosen))
 #define POP_PATH(tracer, queue, record)                                                                      \
-    (has_manifolds((tracer)->scene) ? POP(&(tracer)->queue, record)                                          \
-                                    : queue_pop(&(tracer)->queue, record, CHAINLESS(record)))
+    (has_long_records((tracer)->scene) ? POP(&(tracer)->queue, record)                                       \
+                                       : queue_pop(&(tracer)->queue, record, SHORT_WORDS(record)))
 
 KILN_FN void send_path(Tracer *tracer, const Path *path, Mask chosen) {
     PathFlight flying = {new_flight(), *path};

@@ -17,6 +17,11 @@ KILN_FN Ray vertex_shadow_ray(const Scene *scene, VolumeVertex *vertex, const Ph
                               const LightSample *light, bool distant) {
     Floats factor = light_sample_factor(scene, phase, vertex->ray.direction, vertex->subpath_ratio,
                                         light->direction, light->pdf, distant);
+    if (has_light_paths(scene)) {
+        Floats pdf = phase_eval(phase, versine_between(vertex->ray.direction, light->direction));
+        factor *= camera_share(scene, camera_end_times(vertex->camera_end, pdf, splat(1)),
+                               sampled_light_end(scene, light, vertex->ray.origin), pdf, vertex->ray.bounces);
+    }
     return ray_to_light(&vertex->ray, light, factor);
 }
 
@@ -48,7 +53,7 @@ KILN_FN void send_local_shadow_ray(Tracer *tracer, VolumeVertex *vertex, const P
     LightSample light =
         sample_local_light(scene, vertex->ray.origin, uniform2(&vertex->ray.random), active, &node);
     Ray ray = vertex_shadow_ray(scene, vertex, phase, &light, false);
-    if (has_equiangular(scene)) leave_to_equiangular(scene, vertex, node, &ray, active);
+    if (takes_equiangular(tracer)) leave_to_equiangular(scene, vertex, node, &ray, active);
     send_shadow(tracer, &ray, &vertex->medium_stack, active & has_light(light.weight));
 }
 
@@ -64,7 +69,7 @@ KILN_LOOP_STAGE void vertex_stage(Tracer *tracer) {
     VolumeVertex vertex;
     Mask active = POP(&tracer->vertices, &vertex);
     film_count_steps(&tracer->film, vertex.ray.tag, splat_int(1), active);
-    if (has_equiangular(scene)) {
+    if (takes_equiangular(tracer)) {
         send_equiangular(tracer, &vertex, active);
         active &= vertex.medium != NO_COLLISION;
         if (!team_any(active)) return;

@@ -2,11 +2,11 @@
 #include "suite.h"
 #include "transport/camera.h"
 
-static const Filter FILTERS[] = {{KERNEL_BOX, {0.5f, 0.5f}, 0},
-                                 {KERNEL_TENT, {1, 1}, 0},
-                                 {KERNEL_TENT, {2, 0.7f}, 0},
-                                 {KERNEL_GAUSSIAN, {1.5f, 1.5f}, 0.5f},
-                                 {KERNEL_GAUSSIAN, {0.5f, 4}, 0.5f}};
+static const Filter FILTERS[] = {{KERNEL_BOX, {0.5f, 0.5f}, 0, {0}},
+                                 {KERNEL_TENT, {1, 1}, 0, {0}},
+                                 {KERNEL_TENT, {2, 0.7f}, 0, {0}},
+                                 {KERNEL_GAUSSIAN, {1.5f, 1.5f}, 0.5f, {0}},
+                                 {KERNEL_GAUSSIAN, {0.5f, 4}, 0.5f, {0}}};
 
 /* The filter's definition along one axis, with an integral of 1. */
 static double profile(const Filter *filter, int axis, double x) {
