@@ -97,13 +97,14 @@ bool scheduler_has_work_for_request(const Scheduler *s) {
     return s->requests_answered < s->requests_made && s->backlog.next_index < s->backlog.item_count;
 }
 
-/* The writer's splat sums beyond its allowance take the place of results. Alone, it needs no more. */
+/* With many ranks the writer needs more sets of splat sums than its allowance. They take the place of
+ * results, in the part of the window that grows with the run. */
 static bool has_room(const Scheduler *s, int64_t results, int64_t new_groups) {
-    int64_t excess =
-        greatest(s->groups + new_groups - splat_sums_allowed(&s->backlog.tiling, s->ranks->capacity), 0);
-    if (excess && s->backlog.rank_count == 1) return false;
-    return s->held + results + excess * (s->backlog.tiling.splat_sums / s->backlog.tiling.tile_values + 1) <=
-           s->window;
+    const Tiling *tiling = &s->backlog.tiling;
+    int64_t excess = greatest(s->groups + new_groups - splat_sums_allowed(tiling, s->ranks->capacity), 0);
+    int64_t displaced = excess * (tiling->splat_sums / tiling->tile_values + 1);
+    if (displaced > (s->backlog.rank_count > 1 ? s->window - SPARE_WINDOW : 0)) return false;
+    return s->held + results + displaced <= s->window;
 }
 
 /* A rank's requests come one grant ahead. After a long grant, the next is answered only with the one after
