@@ -51,12 +51,14 @@ Task task_of(const Tiling *tiling, const DeviceSensor *sensors, WorkItem item) {
     int number = sensor_of_item(tiling, item);
     const DeviceSensor *sensor = &sensors[number];
     const ImageSpec *image = &sensor->spec->image;
-    uint64_t stream = stream_of(sensor->spec, item);
+    uint32_t first_pixel = (uint32_t)image->crop[1] * (uint32_t)image->width + (uint32_t)image->crop[0];
+    /* Light paths have no pixel to name them, so each crop of a frame gets streams of its own. */
+    uint64_t stream = stream_of(sensor->spec, item) ^ (is_light_item(item) ? mix64(first_pixel) : 0);
     Task task = {.view = *sensor->view,
                  .stream = {(uint32_t)stream, (uint32_t)(stream >> 32)},
                  .tile.sensor = number,
                  .frame_width = (uint32_t)image->width,
-                 .first_pixel = (uint32_t)image->crop[1] * (uint32_t)image->width + (uint32_t)image->crop[0],
+                 .first_pixel = first_pixel,
                  .slice = (uint32_t)item.slice,
                  .layer_factor = (float)(1 / image->scale),
                  .per_light_path =
