@@ -27,12 +27,13 @@ from .model import (
 )
 
 SETTINGS = {"Sampler", "PixelFilter", "Film", "Accelerator"}  # the benchmark sets its own
+STATEMENT = re.compile(r'\b([A-Z][A-Za-z]+)((?:"[^"]*"|[^A-Z"])*)')  # a keyword and the rest
 Parameters = dict[str, list[Any]]
 
 
 def _statements(text: str) -> Iterator[tuple[str, list[Any], Parameters]]:
     """Each keyword, its plain arguments and its named parameters."""
-    for keyword, rest in re.findall(r'\b([A-Z][A-Za-z]+)((?:"[^"]*"|[^A-Z"])*)', text):
+    for keyword, rest in STATEMENT.findall(text):
         values: list[Any] = []
         arguments = values
         parameters: Parameters = {}
@@ -149,9 +150,14 @@ class Reader:
                 raise ValueError(f"the benchmark does not read pbrt's {keyword} {arguments}")
 
 
-def read(path: Path, width: int, height: int, work: Path) -> Scene:
+def portable_text(path: Path) -> str:
+    """The file without comments and with absolute paths, so that it can be written elsewhere."""
     text = re.sub(r"#.*", "", path.read_text())
-    text = re.sub(r'"((?:models|textures)/)', lambda name: f'"{path.parent}/{name[1]}', text)
+    return re.sub(r'"((?:models|textures)/)', lambda name: f'"{path.parent}/{name[1]}', text)
+
+
+def read(path: Path, width: int, height: int, work: Path) -> Scene:
+    text = portable_text(path)
     reader = Reader(work, width / height)
     for statement in _statements(text):
         reader.apply(*statement)

@@ -36,15 +36,15 @@ class Outcome:
         return plain / our_plain, relative / our_relative
 
 
-def _number(value: float, digits: int = 3) -> str:
+def number(value: float, digits: int = 3) -> str:
     return f"{float(f'{value:.{digits}g}'):g}"
 
 
-def _spread(estimate: Estimate) -> str:
-    return f"{_number(estimate.value)} ± {math.ceil(100 * estimate.error / estimate.value)}%"
+def spread(estimate: Estimate) -> str:
+    return f"{number(estimate.value)} ± {math.ceil(100 * estimate.error / estimate.value)}%"
 
 
-def _table(heading: list[str], rows: list[list[str]]) -> str:
+def table(heading: list[str], rows: list[list[str]]) -> str:
     lines = [
         heading,
         ["---"] * len(heading),
@@ -53,11 +53,16 @@ def _table(heading: list[str], rows: list[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
+def processor() -> str:
+    names = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return str(names[0]) if names else "this processor"
+
+
 def _ratio_cell(outcome: Outcome, name: RendererName) -> str:
     if isinstance(series := outcome.peers[name], str):
         return series
     if ratios := outcome.ratios(name):
-        return " / ".join(map(_spread, ratios))
+        return " / ".join(map(spread, ratios))
     return f"differs: mean {image_mean(series).value / image_mean(outcome.kiln).value - 1:+.1%}"
 
 
@@ -68,10 +73,10 @@ def _detail_row(outcome: Outcome, name: str, series: Series) -> list[str]:
         name,
         f"{series.images.shape[2]} x {series.images.shape[1]}",
         f"{series.spp} x {len(series.images)}",
-        f"{_number(mean.value, 5)} ± {_number(mean.error, 2)}",
-        _number(microseconds_per_sample(series)),
-        *map(_spread, outcome.costs(series)),
-        _number(series.startup, 2),
+        f"{number(mean.value, 5)} ± {number(mean.error, 2)}",
+        number(microseconds_per_sample(series)),
+        *map(spread, outcome.costs(series)),
+        number(series.startup, 2),
     ]
 
 
@@ -87,9 +92,6 @@ def markdown(outcomes: list[Outcome]) -> str:
         if isinstance(series, Series)
     ]
     versions = dict.fromkeys(series.version for *_, series in measured)
-    processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or [
-        "this processor"
-    ]
     heading = [
         "scene",
         "renderer",
@@ -103,9 +105,9 @@ def markdown(outcomes: list[Outcome]) -> str:
     ]
     return "\n\n".join(
         [
-            f"One core of {processor[0]}. {'; '.join(versions)}.",
+            f"One core of {processor()}. {'; '.join(versions)}.",
             "Each peer's cost over kiln's, plain / relative:",
-            _table(["scene", *peers], ratios),
-            _table(heading, [_detail_row(*entry) for entry in measured]),
+            table(["scene", *peers], ratios),
+            table(heading, [_detail_row(*entry) for entry in measured]),
         ]
     )

@@ -63,6 +63,14 @@ def _children_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
+def run(program: Path, job: Path, output: Path, options: list[str]) -> float:
+    """Renders afresh, and returns the CPU seconds of the whole command."""
+    command = [str(program), "render", str(job), "-o", str(output), "--overwrite", "--quiet"]
+    before = _children_seconds()
+    subprocess.run([*command, *options], check=True)
+    return _children_seconds() - before
+
+
 class Renderer:
     def __init__(self, scene: Scene, places: Places) -> None:
         self.scene, self.places = scene, places
@@ -76,12 +84,8 @@ class Renderer:
 
     def render(self, size: Size, spp: int, count: int) -> Series:
         output = self.places.work / "kiln.h5"
-        command = [str(self.places.kiln), "render", str(self._write_job(size)), "-o", str(output)]
-        command += ["--passes", str(count), "--spp-per-pass", str(spp), "--threads", "1"]
-        command += ["--set", "image.keep_passes=true", "--overwrite", "--quiet"]
-        before = _children_seconds()
-        subprocess.run(command, check=True)
-        total = _children_seconds() - before
+        options = f"--passes {count} --spp-per-pass {spp} --threads 1 --set image.keep_passes=true"
+        total = run(self.places.kiln, self._write_job(size), output, options.split())
         with h5py.File(output) as result:
             seconds = result["passes/seconds"][()]  # the tracing thread's CPU time
             version = f"kiln {result.attrs['version'].decode()}, {result.attrs['device'].decode()}"
