@@ -42,6 +42,12 @@ static Path emit(const Scene *scene, float reach, ChainEnds *ends, Random random
     return chain_along(ends, normalise(sub(target, ends->origin)), random);
 }
 
+static bool can_receive(const Scene *scene, Hit hit) {
+    if (hit.shape < 0) return false;
+    const Shape *shape = &scene->geometry.shapes[hit.shape];
+    return shape->flags & SHAPE_NULL || scene->materials.items[shape->material].traits & TRAIT_NONSPECULAR;
+}
+
 /* Returns whether the photon lands after a specular chain. */
 static bool trace_photon(const Scene *scene, float reach, uint32_t number, Photon *photon) {
     static const int never = 0;
@@ -51,7 +57,8 @@ static bool trace_photon(const Scene *scene, float reach, uint32_t number, Photo
     trace_chain(scene, &ends, 0, NULL, &path, true);
     if (path.chain.length == 0) return false;
     Vec3 vertex = along(path.ray.origin, path.ray.direction, -path.behind);
-    if (sample_free_flight(scene, &path, &never, true) == NO_COLLISION && path.hit.shape < 0) return false;
+    if (sample_free_flight(scene, &path, &never, true) == NO_COLLISION && !can_receive(scene, path.hit))
+        return false;
     Vec3 landed = along(path.ray.origin, path.ray.direction, path.ray.length);
     *photon =
         (Photon){{landed.x, landed.y, landed.z}, {vertex.x, vertex.y, vertex.z}, path.chain.off_glass != 0};

@@ -12,7 +12,7 @@
 /* Past these singular values of the Jacobian, rounding blurs a chain, so it is left to the path if that can
  * hit its light. */
 #define LEAST_STRETCH 0.003f
-#define MOST_STRETCH 3000.0f
+#define MOST_STRETCH 30000.0f
 
 /* So is a later chain, since the path's shading normals are then random, and those of a walk are not. */
 KILN_FN Mask has_fixed_normals(Ints bounces) { return bounces <= LOOSE_NORMAL_BOUNCES; }

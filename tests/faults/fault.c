@@ -31,6 +31,7 @@ static const char *const names[FAULT_COUNT] = {
     [FAULT_NAN_PHASE] = "nan-phase",
     [FAULT_FULL_QUEUE] = "full-queue",
     [FAULT_MORE_CURVED] = "more-curved",
+    [FAULT_SHORT_CHAINS] = "short-chains",
 };
 
 __attribute__((constructor)) static void plant(void) {

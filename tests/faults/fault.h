@@ -26,6 +26,7 @@ typedef enum {
     FAULT_NAN_PHASE,
     FAULT_FULL_QUEUE,
     FAULT_MORE_CURVED,
+    FAULT_SHORT_CHAINS,
     FAULT_COUNT
 } Fault;
 

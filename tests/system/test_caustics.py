@@ -7,17 +7,20 @@ import pytest
 from known_scenes import (
     FLOOR,
     SCENES,
+    Scene,
     integrating_sphere,
     lamp,
+    lit_floor,
     looking_down,
+    slab,
     sun,
     sun_through_smoke,
 )
 from mesh_scenes import write_ply
 from random_scenes import medium, pick, point
 from support import assert_mean, assert_means_agree, estimate
+from waves import WATER, Waves, fresnel, unit
 
-WATER = 1.33
 SEEDS = range(int(os.environ.get("KILN_TEST_SEEDS", "3")))
 
 
@@ -54,6 +57,114 @@ def test_the_far_side_of_a_tiny_lamp_is_hidden(kiln):
     assert_pixels_hold(kiln.render(job), np.full((16, 16), 0.96 * 0.5 / np.pi))
 
 
+@pytest.mark.parametrize("turned", [False, True], ids=["outward", "inward"])
+@pytest.mark.parametrize("in_glass", [False, True], ids=["bare", "in-glass"])
+def test_the_inside_of_a_tiny_mesh_lamp_is_hidden(kiln, turned, in_glass):
+    """An octahedron of area 4 sqrt(3) r^2 that emits on both sides, against one that does not."""
+    signs = 2 * np.indices((2, 2, 2)).reshape(3, -1).T - 1
+    faces = np.array([np.diag(sign)[:: sign.prod()] for sign in signs])
+
+    def render(faces, two_sided):
+        mesh = {"type": "mesh", "file": write_ply(kiln.folder / "lamp.ply", 1e-6 * faces)}
+        job = lamps_in_a_glass_ball([mesh | {"emission": 1e12, "two_sided": two_sided}], 0.4)
+        job["shapes"] = job["shapes"][: 2 + in_glass]
+        return kiln.render(job | {"image": {"width": 6, "height": 6}}, "--seed", int(two_sided))
+
+    both = render(faces[:, ::-1] if turned else faces, True)
+    assert_means_agree(both, render(faces, False), precision=0.02)
+
+
+def point_light(position):
+    return {"type": "point", "position": position, "intensity": 1}
+
+
+def wall(x, material):
+    return {"type": "plane", "point": [x, 0, 0], "normal": [1, 0, 0], "material": material}
+
+
+def beside_walls(shapes, lights, size=16):
+    job = {"camera": looking_down(0.1, 0.5), "lights": lights, "shapes": shapes}
+    return job | {"image": {"width": size, "height": size}}
+
+
+def test_a_point_light_between_two_mirrors(kiln):
+    """Its images of over six reflections give 7% of the light."""
+    mirror = {"type": "mirror", "albedo": 0.95}
+    job = beside_walls(
+        [FLOOR, wall(-0.3, mirror), wall(0.3, mirror)], [point_light([0.1, 0, 2.5])], 8
+    )
+
+    def radiance(x, y):
+        images = {k: [0.6 * k + 0.1 * (-1) ** k, 0, 2.5] for k in range(-200, 201)}
+        return sum(0.95 ** abs(k) * lit_floor(x / 4, y / 4, at) for k, at in images.items())
+
+    assert_mean(kiln.render(job), Scene(job, radiance).truth(8).mean(), precision=0.012)
+
+
+@pytest.mark.parametrize("light", [point_light([0.3, 0, 1]), lamp([0.3, 0, 1], 0.001)])
+def test_the_reflection_in_a_coat(kiln, light):
+    job = beside_walls([FLOOR, wall(-0.5, {"type": "coated", "albedo": 0})], [])
+    job["lights" if light["type"] == "point" else "shapes"].append(light)
+
+    def radiance(x, y):
+        x, y = x / 4, y / 4
+        reflected = fresnel((x + 1.3) / np.sqrt((x + 1.3) ** 2 + y**2 + 1), 1.5)
+        return lit_floor(x, y, [0.3, 0, 1]) + reflected * lit_floor(x, y, [-1.3, 0, 1])
+
+    assert_mean(kiln.render(job), Scene(job, radiance).truth(16).mean(), precision=2e-4)
+
+
+def test_rough_glass_is_lit_from_behind_by_way_of_a_mirror(kiln):
+    sheet = FLOOR | {"material": {"type": "glass", "alpha": 0.6}}
+    light, image = point_light([0.3, 0, -2]), point_light([-0.9, 0, -2])
+    mirrored = kiln.render(beside_walls([sheet, wall(-0.3, "mirror")], [light]))
+    assert_means_agree(
+        mirrored, kiln.render(beside_walls([sheet], [light, image])), precision=0.003
+    )
+
+
+def test_parallel_light_reaches_late_collisions_by_way_of_a_mirror(kiln):
+    """Light of over 64 bounces is a fifth of what this slab reflects."""
+    scene = slab(64, g=0.85)
+    job = scene.at_size(8) | {"shapes": [wall(-1.5, "mirror")]}
+    assert_mean(kiln.render(job), 2 * scene.radiance(0, 0), precision=0.03)
+
+
+@pytest.mark.parametrize(("material", "height"), [("mirror", 0.6), ("glass", 1.5)])
+def test_shading_normals_that_are_bent_and_rays_that_are_mirrored(kiln, material, height):
+    """The normals lean by about 55 degrees. Paths find a lamp in the light's place by themselves."""
+    corners = np.array([[0, 0], [1, 0], [1, 1], [0, 0], [1, 1], [0, 1]]) - 0.5
+    normals = np.c_[0.8 * corners[:, 0] - 1.5, corners[:, 1], np.ones(6)]
+    sheet = write_ply(kiln.folder / "sheet.ply", np.c_[4 * corners, np.ones(6)], unit(normals))
+    job = {
+        "image": {"width": 8, "height": 8},
+        "sampling": {"max_bounces": 2, "spp_per_pass": 256},
+        "camera": looking_down(0.1, 4),
+        "shapes": [FLOOR, {"type": "mesh", "file": sheet, "material": material}],
+    }
+    result = kiln.render(job | {"lights": [point_light([1, 0, height])]})
+    job["shapes"].append(lamp([1, 0, height], 0.15, "none"))
+    plain = kiln.render(job, "--set", "sampling.integrator=plain", "--spp-per-pass", 2048)
+    assert_means_agree(result, plain, precision=0.03)
+
+
+def test_a_point_light_in_a_bulb_too_small_for_single_precision_is_refused(kiln):
+    job = lamps_in_a_glass_ball([], 1e-5) | {"lights": [point_light([0, 0, 0])]}
+    assert (
+        "too small for single precision" in kiln.run("check", kiln.write_job(job), status=2).stderr
+    )
+
+
+def test_omitted_caustics_are_only_those_of_lights_of_no_size(kiln):
+    job = beside_walls(
+        [FLOOR, wall(-0.5, "mirror"), lamp([0, 0, 1], 1e-3)], [point_light([1, 0, 1])]
+    )
+    result = kiln.render(job | {"sampling": {"omit_point_caustics": True}})
+    sources = [0, 0, 1], [-1, 0, 1], [1, 0, 1]
+    scene = Scene(job, lambda x, y: sum(lit_floor(x / 4, y / 4, at) for at in sources))
+    assert_mean(result, scene.truth(16).mean(), precision=0.003)
+
+
 def test_the_audit_meets_many_lamps_behind_glass(kiln):
     """Its scene has no lights to sample, and once looked these up past the end of their table."""
     places = (np.indices((16, 16)).reshape(2, -1).T - 7.5) / 40
@@ -74,70 +185,35 @@ def test_several_suns_behind_a_window(kiln):
     assert_pixels_hold(kiln.render(job), np.full((16, 16), 0.5 / np.pi * irradiance))
 
 
-def fresnel(cosine, ior):
-    inside = np.sqrt(1 - (1 - cosine**2) / ior**2)
-    s = (cosine - ior * inside) / (cosine + ior * inside)
-    p = (ior * cosine - inside) / (ior * cosine + inside)
-    return (s**2 + p**2) / 2
-
-
-def wave_normals(x, y, steepness):
-    """Of period 1 each way, and not of unit length."""
-    return np.stack(
-        [steepness * np.sin(2 * np.pi * x), steepness * 0.6 * np.sin(2 * np.pi * y), 1 + 0 * x], -1
-    )
-
-
-def write_waves(folder, steepness, steps=16):
-    """Level water at z = 1, whose normals wave. Each varies along one axis, so they interpolate as
-    in `wave_caustic`."""
-    edges = np.arange(-2 * steps, 2 * steps) / steps
-    corners = np.array([[0, 0], [1, 0], [1, 1], [0, 0], [1, 1], [0, 1]]) / steps
-    at = np.stack(np.meshgrid(edges, edges), -1).reshape(-1, 1, 2) + corners
-    points = np.concatenate([at, np.ones_like(at[..., :1])], -1)
-    normals = wave_normals(at[..., 0], at[..., 1], steepness)
-    return write_ply(
-        folder / "waves.ply", points, normals / np.linalg.norm(normals, axis=-1, keepdims=True)
-    )
-
-
-def wave_caustic(steepness, size, steps=16, rays=800):
-    """The irradiance of a floor 1 below, from a sun overhead, by counting refracted rays."""
-    random = np.random.default_rng(0)
-    x, y = ((np.indices((rays, rays)) + random.random((2, rays, rays))) / rays).reshape(2, -1)
-    (i, u), (j, v) = np.divmod(x * steps, 1), np.divmod(y * steps, 1)
-
-    def unit(vectors):
-        return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
-
-    def corner(across, up):
-        return unit(wave_normals((i + across) / steps, (j + up) / steps, steepness))
-
-    high, low = np.maximum(u, v)[:, None], np.minimum(u, v)[:, None]
-    normal = unit(
-        (1 - high) * corner(0, 0) + (high - low) * corner(u > v, u <= v) + low * corner(1, 1)
-    )
-    cos_air = normal[:, 2]
-    cos_water = np.sqrt(1 - (1 - cos_air**2) / WATER**2)
-    ray = np.array([0, 0, -1]) / WATER + (cos_air / WATER - cos_water)[:, None] * normal
-    # Radiance is conserved about the shading normal, which need not conserve the flux.
-    flux = (1 - fresnel(cos_air, WATER)) * cos_air * -ray[:, 2] / cos_water
-    landed = (np.stack([x, y], -1) + ray[:, :2] / -ray[:, 2:] + 0.5) % 1
-    counts = np.histogram2d(1 - landed[:, 1], landed[:, 0], size, [[0, 1]] * 2, weights=flux)[0]
-    return counts * size**2 / rays**2
-
-
-@pytest.mark.parametrize("steepness", [0.4, 1.0], ids=["mild", "folded"])
-def test_a_floor_under_waves(kiln, steepness):
-    water = {"type": "mesh", "file": write_waves(kiln.folder, steepness)}
-    job = {
-        "image": {"width": 16, "height": 16},
-        "sampling": {"max_bounces": 2},
-        "camera": looking_down(0.1, 1),
-        "lights": [sun([0, 0, 1], angle=0.05)],
-        "shapes": [FLOOR, water | {"material": {"type": "glass", "ior": WATER}}],
+def pool(folder, waves, light, camera_height, max_bounces):
+    water = {
+        "type": "mesh",
+        "file": waves.write(folder),
+        "material": {"type": "glass", "ior": WATER},
     }
-    assert_pixels_hold(kiln.render(job), 0.5 / np.pi * wave_caustic(steepness, 16))
+    return {
+        "image": {"width": 16, "height": 16},
+        "sampling": {"max_bounces": max_bounces},
+        "camera": looking_down(camera_height, 1),
+        "lights": [light],
+        "shapes": [FLOOR, water],
+    }
+
+
+@pytest.mark.parametrize(("steepness", "angle"), [(0.4, 0.05), (1, 0)], ids=["mild", "folded"])
+def test_a_floor_under_waves(kiln, steepness, angle):
+    waves, light = Waves(steepness, depth=1), sun([0, 0, 1], angle)
+    job = pool(kiln.folder, waves, light, 0.1, 2)
+    assert_pixels_hold(kiln.render(job), 0.5 / np.pi * waves.irradiance(light, 16))
+
+
+@pytest.mark.parametrize("depth", [1, 2.5], ids=["shallow", "folded"])
+def test_a_floor_seen_through_waves(kiln, depth):
+    """The sun is too low for its glints to be seen."""
+    waves, light = Waves(0.4, depth), sun([0, 0.7, 1])
+    result = kiln.render(pool(kiln.folder, waves, light, depth + 1, 3))
+    floor = 0.5 / np.pi * waves.irradiance(light, 128)
+    assert_pixels_hold(result, waves.seen_from_above(floor, 16))
 
 
 def write_lumpy_ball(folder, steps=12):

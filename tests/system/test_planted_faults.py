@@ -106,6 +106,11 @@ def test_a_wrong_curvature_in_the_jacobian_of_a_caustic(plant):
     assert_caught(plant("more-curved"), "caustic-lens", 0.5 * 0.96**2 / np.pi / spread)
 
 
+def test_chains_cut_at_six_vertices(plant):
+    # Only the light that goes straight through all six faces is left.
+    assert_caught(plant("short-chains"), "caustic-panes", 0.5 * 0.96**6 / np.pi)
+
+
 def test_a_majorant_that_is_too_low_stops_the_run(plant):
     done = plant("low-majorant").run("render", JOBS / "slab-grid-sky.yaml", status=1)
     assert "above its majorant" in done.stderr

@@ -62,5 +62,7 @@ bool is_instanced(const GeometryBuilder *builder, size_t shape);
 Bounds standard_bounds(const GeometryBuilder *builder, size_t shape);
 /* The volume that the mesh encloses, negative if it is inside out, or 0 if it is open. */
 double enclosed_volume(const TriangleMesh *mesh, Bounds bounds);
+/* Whether all its triangles face away from its centre, or all toward it. */
+bool is_star_shaped(const TriangleMesh *mesh);
 
 #endif

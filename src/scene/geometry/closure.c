@@ -42,3 +42,23 @@ double enclosed_volume(const TriangleMesh *mesh, Bounds bounds) {
         if (fabs(gaps[field]) > LARGEST_GAP) return 0;
     return volume * half.x * half.y * half.z;
 }
+
+static Triple corner_of(const TriangleMesh *mesh, size_t corner) {
+    const float *position = mesh->positions + 3 * (size_t)mesh->indices[corner];
+    return triple(position[0], position[1], position[2]);
+}
+
+bool is_star_shaped(const TriangleMesh *mesh) {
+    Triple centre = triple(0, 0, 0);
+    for (size_t i = 0; i < 3 * mesh->triangle_count; i++) centre = triple_add(centre, corner_of(mesh, i));
+    centre = triple_scale(centre, 1 / (3 * (double)mesh->triangle_count));
+    double sum = 0, size = 0;
+    for (size_t i = 0; i < mesh->triangle_count; i++) {
+        Triple p[3];
+        for (size_t corner = 0; corner < 3; corner++)
+            p[corner] = triple_sub(corner_of(mesh, 3 * i + corner), centre);
+        double volume = triple_dot(p[0], triple_cross(p[1], p[2]));
+        sum += volume, size += fabs(volume);
+    }
+    return fabs(sum) > (1 - 1e-9) * size;
+}

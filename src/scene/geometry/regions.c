@@ -100,6 +100,24 @@ static bool may_hold_camera(const Tables *tables, Bounds bounds) {
     return false;
 }
 
+/* The inside of a closed, opaque lamp cannot be seen from outside. A shadow ray cannot tell that if the lamp
+ * is nearly as small as its rounding error, so such a mesh is made to emit outward only. */
+static void hide_insides_of_lamps(GeometryBuilder *builder) {
+    const Description *description = builder->description;
+    for (size_t i = 0; i < description->shape_count; i++) {
+        Shape *shape = &builder->shapes[i];
+        int32_t kind = shape->flags & (SHAPE_EMITS | SHAPE_TWO_SIDED | SHAPE_NULL | SHAPE_GLASS);
+        if (kind != (SHAPE_EMITS | SHAPE_TWO_SIDED) || !builder->drafts[i].mesh ||
+            may_hold_camera(builder->tables, shape->bounds))
+            continue;
+        double volume = volume_within(builder, i);
+        int32_t flags = (shape->flags & ~SHAPE_REVERSED) | (volume < 0 ? SHAPE_REVERSED : 0);
+        if (volume != 0 && (flags == shape->flags || !description->shapes[i].has_sides) &&
+            is_star_shaped(description->shapes[i].mesh))
+            shape->flags = flags & ~SHAPE_TWO_SIDED;
+    }
+}
+
 /* Whether a medium, or a surface whose index of refraction is relative to the shape's, may lie within it. */
 static bool may_have_contents(const GeometryBuilder *builder, int32_t index) {
     const Description *description = builder->description;
@@ -151,6 +169,7 @@ bool build_regions(GeometryBuilder *builder) {
         tables_add(builder->tables, &builder->geometry->regions, most + 1, sizeof *regions, builder->error);
     if (!regions) return false;
     regions[0] = (Region){NO_MEDIUM, 1};
+    hide_insides_of_lamps(builder);
     if (!description->explicit_sides) return build_nesting(builder, regions);
     build_explicit_sides(builder, regions);
     return true;

@@ -1,46 +1,66 @@
 #include "scene/lights/build.h"
 
+#include "scene/camera.h"
 #include "scene/caustics.h"
+#include "scene/geometry/bounds.h"
 #include "scene/lights/builder.h"
 #include "scene/materials/traits.h"
 
-static const LightSpec *find_sizeless_light(const Description *description) {
-    for (size_t i = 0; i < description->light_count; i++) {
-        const LightSpec *light = &description->lights[i];
-        bool sizeless = light->type == LIGHT_POINT || is_parallel_sun(light);
-        if (sizeless && brightness(light->colour) > 0) return light;
-    }
-    return NULL;
+static bool has_no_size(const LightSpec *light) {
+    return (light->type == LIGHT_POINT || is_parallel_sun(light)) && brightness(light->colour) > 0;
 }
 
-/* Only manifold sampling finds a light of no size by way of a specular surface. Such light needs one more
- * bounce before the camera can see it. */
-static bool check_point_caustics(const Description *description, const Scene *scene, KilnError *error) {
+static bool has_sizeless_light(const Description *description) {
+    for (size_t i = 0; i < description->light_count; i++)
+        if (has_no_size(&description->lights[i])) return true;
+    return false;
+}
+
+/* Rounding moves a chain's vertices by a share of the distance that it spans. That spoils the Jacobian of so
+ * small a bulb by about a percent. */
+static bool is_tiny_bulb(const Tables *tables, const Shape *shape, const LightSpec *light) {
+    const double least_size = 2e-4; /* over its distance from the sensors */
+    if (light->type != LIGHT_POINT || shape_form(shape) == FORM_PLANE) return false;
+    Triple position = triple_sub(light->vector, tables->origin);
+    double size = triple_length(bounds_size(shape->bounds));
+    return triple_length(triple_sub(position, bounds_centre(shape->bounds))) < 2 * size &&
+           size < least_size * farthest_sensor(tables, position);
+}
+
+/* Why a light of no size cannot be found by way of a specular shape, or NULL if it can. */
+static const char *cause_of_loss(const SamplingSpec *sampling, const Tables *tables, const Shape *shape,
+                                 const LightSpec *light) {
+    if (sampling->integrator == INTEGRATOR_PLAIN) return "the plain integrator has no manifold sampling";
+    if (!allowed_techniques(sampling, TECHNIQUE_MANIFOLD_SAMPLING)) return "manifold sampling is turned off";
+    return is_tiny_bulb(tables, shape, light) ? "that is too small for single precision" : NULL;
+}
+
+/* Light that comes by way of a specular surface needs one more bounce before the camera can see it. */
+static bool check_point_caustics(const Description *description, const Tables *tables, const Scene *scene,
+                                 KilnError *error) {
     const SamplingSpec *sampling = &description->sampling;
-    const LightSpec *light = find_sizeless_light(description);
-    if (!light || sampling->omit_point_caustics || sampling->max_bounces < 2 ||
-        allowed_techniques(sampling, TECHNIQUE_MANIFOLD_SAMPLING))
-        return true;
+    if (sampling->omit_point_caustics || sampling->max_bounces < 2) return true;
     for (size_t i = 0; i < description->shape_count; i++) {
-        const Place *place = &description->shapes[i].place;
-        if (!is_specular_shape(scene, &scene->geometry.shapes[i])) continue;
-        return refuse(error, light->place,
-                      "only manifold sampling can find this light of no size by way of the specular surface "
-                      "at %s:%d, and %s, so light "
-                      "would be lost; give the light a size (%s), or set sampling.omit_point_caustics: true",
-                      place->file, place->line,
-                      sampling->integrator == INTEGRATOR_PLAIN ? "the plain integrator does not use it"
-                                                               : "sampling.techniques turns it off",
-                      light->type == LIGHT_SUN ? "an angle of 0.0001 or more"
-                                               : "a small sphere with emission");
+        const Shape *shape = &scene->geometry.shapes[i];
+        for (size_t k = 0; is_specular_shape(scene, shape) && k < description->light_count; k++) {
+            const LightSpec *light = &description->lights[k];
+            const char *cause = has_no_size(light) ? cause_of_loss(sampling, tables, shape, light) : NULL;
+            if (!cause) continue;
+            return refuse(
+                error, light->place,
+                "this light of no size cannot be found by way of the specular surface at %s:%d, since %s, so "
+                "light "
+                "would be lost; give the light a size (%s), or set sampling.omit_point_caustics: true",
+                description->shapes[i].place.file, description->shapes[i].place.line, cause,
+                light->type == LIGHT_SUN ? "an angle of 0.0001 or more" : "a small sphere with emission");
+        }
     }
     return true;
 }
 
 /* Where rough glass overlaps, only a shadow ray can bring a light of no size through the hidden faces. */
 static void allow_false_intersections(const Description *description, Geometry *geometry) {
-    if (!find_sizeless_light(description) || description->explicit_sides || geometry->stack_depth == 0)
-        return;
+    if (!has_sizeless_light(description) || description->explicit_sides || geometry->stack_depth == 0) return;
     for (size_t i = 0; i < description->shape_count; i++)
         if (geometry->shapes[i].flags & SHAPE_GLASS &&
             !material_has(&description->materials[description->shapes[i].material], TRAIT_SPECULAR))
@@ -70,7 +90,7 @@ static void mark_windows(const Description *description, Tables *tables, Scene *
 
 bool build_lights(const Description *description, Tables *tables, Scene *scene, KilnError *error) {
     scene->lights.omit_point_caustics = description->sampling.omit_point_caustics;
-    if (!check_point_caustics(description, scene, error) ||
+    if (!check_point_caustics(description, tables, scene, error) ||
         !build_distant_lights(description, tables, &scene->lights, error))
         return false;
     allow_false_intersections(description, &scene->geometry);

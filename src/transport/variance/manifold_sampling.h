@@ -76,13 +76,14 @@ KILN_STAGE Mask start_manifold_sample(const Scene *scene, ManifoldSample *sample
                       pick(sized, 4.0f * dot(offset, offset) / sample->local.area, splat(FAR)));
     const PhotonMap *map = &scene->photon_map;
     active &= ends->bounces < scene->max_bounces;
+    Floats importance = splat(1);
     if (map->photons && any(active)) {
-        Ints leaf = sample->search.photon_leaf = photon_leaf(map, ends->origin, active);
+        Ints first = sample->search.photon_leaf = photon_leaf(map, ends->origin, active);
+        importance = caustic_importance(map, first, ends->origin, active);
         ends->reflection_chance =
-            0.8f * GATHER_FIELD(map->leaves, off_glass, leaf >> PHOTON_LEAF_SHIFT, active);
+            0.8f * importance * GATHER_FIELD(map->leaves, off_glass, first >> PHOTON_LEAF_SHIFT, active);
     }
-    Floats need = at_most(PI * MANIFOLD_EFFICIENCY * pdf, 1) *
-                  caustic_importance(map, sample->search.photon_leaf, ends->origin, active);
+    Floats need = at_most(PI * MANIFOLD_EFFICIENCY * pdf, 1) * importance;
     Floats chance =
         at_least(need, LEAST_MANIFOLD_RATE) * at_most(FULL_RATE_BOUNCES / to_floats(ends->bounces), 1);
     if (has_light_paths(scene)) chance *= chance_beside_light_paths(scene, sample);
