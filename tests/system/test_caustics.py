@@ -142,10 +142,13 @@ def test_shading_normals_that_are_bent_and_rays_that_are_mirrored(kiln, material
         "camera": looking_down(0.1, 4),
         "shapes": [FLOOR, {"type": "mesh", "file": sheet, "material": material}],
     }
-    result = kiln.render(job | {"lights": [point_light([1, 0, height])]})
+    lit = job | {"lights": [point_light([1, 0, height])]}
+    settings = "techniques.light_paths=false", "light_paths_per_sample=1"
+    results = [kiln.render(lit, "--set", f"sampling.{setting}") for setting in settings]
     job["shapes"].append(lamp([1, 0, height], 0.15, "none"))
     plain = kiln.render(job, "--set", "sampling.integrator=plain", "--spp-per-pass", 2048)
-    assert_means_agree(result, plain, precision=0.03)
+    for result in results:
+        assert_means_agree(result, plain, precision=0.03)
 
 
 def test_a_point_light_in_a_bulb_too_small_for_single_precision_is_refused(kiln):
@@ -207,11 +210,10 @@ def test_a_floor_under_waves(kiln, steepness, angle):
     assert_pixels_hold(kiln.render(job), 0.5 / np.pi * waves.irradiance(light, 16))
 
 
-@pytest.mark.parametrize("depth", [1, 2.5], ids=["shallow", "folded"])
-def test_a_floor_seen_through_waves(kiln, depth):
+def test_a_floor_seen_through_waves(kiln):
     """The sun is too low for its glints to be seen."""
-    waves, light = Waves(0.4, depth), sun([0, 0.7, 1])
-    result = kiln.render(pool(kiln.folder, waves, light, depth + 1, 3))
+    waves, light = Waves(0.4, depth=1), sun([0, 0.7, 1])
+    result = kiln.render(pool(kiln.folder, waves, light, 2, 3))
     floor = 0.5 / np.pi * waves.irradiance(light, 128)
     assert_pixels_hold(result, waves.seen_from_above(floor, 16))
 

@@ -11,7 +11,7 @@
 
 #define LEAST_MANIFOLD_RATE (1.0f / 16)
 #define FULL_RATE_BOUNCES 3.0f /* the rate of samples falls as one over the bounces, from this many on */
-/* A chain that dims light by more than this faces Russian roulette. */
+/* A chain that dims light by more than this faces Russian roulette before its trials. */
 #define DIM_CHAIN_SPREAD 256.0f
 
 typedef struct {
@@ -181,11 +181,6 @@ KILN_FN Spectrum receiver_response(const Scene *scene, ManifoldSample *sample, V
     return pick_spectrum(on_surface, weighted_response(value, pdf), black_unless(in_medium, response));
 }
 
-/* The chance that a chain is worth its trials, by its light over that of an open line to the same point. */
-KILN_FN Floats dim_chain_chance(const ChainEnds *ends, Spectrum weight, Floats spread, Floats per_distance) {
-    return DIM_CHAIN_SPREAD * spectrum_max(weight) * square(nearness_of_target(ends, per_distance)) / spread;
-}
-
 /* For samples whose first walk has converged. `ray` gets the light of their chains, before the division by P.
  * Returns those that have any. */
 KILN_STAGE Mask evaluate_chain(const Scene *scene, ManifoldSample *sample, const volatile int *cancel,
@@ -202,7 +197,7 @@ KILN_STAGE Mask evaluate_chain(const Scene *scene, ManifoldSample *sample, const
     toward_target(ends, path.ray.origin, &per_distance);
     ChainJacobian jacobian = chain_jacobian(&path, per_distance);
     Floats spread = absolute(jacobian.determinant),
-           worth = dim_chain_chance(ends, path.ray.throughput, spread, per_distance);
+           worth = DIM_CHAIN_SPREAD * spectrum_max(path.ray.throughput) / found->spread;
     Floats pdf =
         pick(has_size(sample),
              zero_unless(has_fixed_normals(path.ray.bounces), light.pdf * manifold_density(&jacobian)),

@@ -9,7 +9,8 @@ typedef struct {
     ChainEnds ends;
     Ints photon_leaf;
     FoundChain found;
-    Ints trials; /* 0 during the first walk */
+    Ints trials;    /* 0 during the first walk */
+    Ints successes; /* those that have found the chain again */
     ManifoldWalk walk;
 } ChainSearch;
 
@@ -74,6 +75,16 @@ KILN_FN Mask is_same_chain(const FoundChain *first, const FoundChain *other) {
            (length(sub(other->direction, first->direction)) < 2.0f * first->tolerance);
 }
 
+/* A chain that focuses light is bright and hard to find, so its count is the mean of several. */
+KILN_FN Mask has_enough_successes(const ChainSearch *search) {
+    return to_floats(search->successes) > at_most(2.0f / search->found.spread - 2.0f, 15);
+}
+
+/* The estimate of 1 / P, for a search that has ended by finding its chain again. */
+KILN_FN Floats inverse_chance(const ChainSearch *search) {
+    return to_floats(search->trials) / to_floats(search->successes);
+}
+
 /* One step of each search's walk. Returns those that are still at work. The others have failed, or have
  * `converged` for the first time and wait for start_trial, or have found their chain `again`. */
 KILN_FN Mask chain_search_step(const Scene *scene, const PhotonMap *map, ChainSearch *search, Random *random,
@@ -85,6 +96,8 @@ KILN_FN Mask chain_search_step(const Scene *scene, const PhotonMap *map, ChainSe
     COPY_LANES(&search->found, &found, first);
     Mask counts = ended & is_in_basin(&search->found, walk->seed);
     Mask same = counts & in_trial & is_same_chain(&search->found, &found);
+    search->successes = pick_int(same, search->successes + 1, search->successes);
+    same &= has_enough_successes(search);
     *converged |= counts & first, *again |= same;
     ended |= walk->patience <= 0;
     Mask retries = and_not(in_trial & (ended | (walk->length != search->found.length)), same);

@@ -36,6 +36,7 @@ typedef struct {
     Floats tolerance; /* of that, in radians */
     Ints length;
     Mask is_inverted; /* det J < 0, which tells apart the two chains that meet at a fold */
+    Floats spread;    /* |det J|, over that of an open line to the target */
     Vec3 basin[2];    /* see is_in_basin */
 } FoundChain;
 
@@ -149,7 +150,7 @@ KILN_STAGE void trace_chain(const Scene *scene, const ChainEnds *ends, Ints want
     }
 }
 
-enum { WALK_STEPS = 10, STEPS_FOR_A_SETBACK = 4 };
+enum { WALK_STEPS = 14, STEPS_FOR_A_SETBACK = 4 };
 
 KILN_FN void seed_walk(ManifoldWalk *walk, Seed seed, Mask active) {
     COPY_LANES(&walk->seed, &seed, active);
@@ -193,7 +194,8 @@ KILN_FN Mask is_in_basin(const FoundChain *found, Seed seed) {
 KILN_FN void set_basin(FoundChain *found, const ChainJacobian *jacobian, Vec3 first, Vec3 last,
                        Floats nearness) {
     const float least = 0.1f, per_spread = 6; /* radians */
-    Floats angle = nearness * (least + per_spread * square(nearness) / absolute(jacobian->determinant));
+    found->spread = absolute(jacobian->determinant) / square(nearness);
+    Floats angle = nearness * (least + per_spread / found->spread);
     Frame in = frame_around(first), out = frame_around(last);
     Vec3 x = to_frame(&out, scale(jacobian->columns[0], 1.0f / angle)),
          y = to_frame(&out, scale(jacobian->columns[1], 1.0f / angle));

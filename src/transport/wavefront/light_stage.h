@@ -81,7 +81,7 @@ KILN_STAGE void camera_chain_stage(Tracer *tracer) {
     SearchOutcome outcome = run_searches(scene, map, &chain.search, &chain.connection.ray.random, taken);
     count_light_steps(film, to_floats(outcome.steps), taken);
     connection.ray.random = random_fork(&chain.connection.ray.random);
-    connection.ray.throughput = spectrum_scale(connection.ray.throughput, to_floats(chain.search.trials));
+    connection.ray.throughput = spectrum_scale(connection.ray.throughput, inverse_chance(&chain.search));
     if (team_any(outcome.again)) score_connections(film, &connection, outcome.again);
     if (team_any(outcome.converged)) {
         Mask too_nested = mask_if(false);

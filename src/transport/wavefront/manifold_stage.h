@@ -31,7 +31,7 @@ KILN_STAGE void manifold_stage(Tracer *tracer) {
     Mask live = outcome.live, converged = outcome.converged;
     film_count_steps(film, sample.ray.tag, outcome.steps, taken);
     film_add(film, sample.ray.tag, sample.ray.bounces,
-             spectrum_scale(sample.ray.throughput, to_floats(sample.search.trials)), outcome.again);
+             spectrum_scale(sample.ray.throughput, inverse_chance(&sample.search)), outcome.again);
     if (team_any(converged)) {
         Ray light;
         Mask lit = evaluate_chain(scene, &sample, film->cancel, converged, &light, &too_nested);
