@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     AuditScene scene;
-    const View *view;
+    Task task; /* its view and its rate of light paths */
     int width, height;
     int caustic_paths, unscattered_paths; /* in each block */
     Block *blocks;
@@ -39,7 +39,7 @@ static Path path_in(const Survey *survey, int block, int number) {
     int row = block / AUDIT_SIDE, column = block % AUDIT_SIDE;
     Vec2 at = vec2(((float)column + u.x) * (float)survey->width / AUDIT_SIDE,
                    ((float)row + u.y) * (float)survey->height / AUDIT_SIDE);
-    return audit_path(survey->scene.lit, survey->view, at, name);
+    return audit_path(survey->scene.lit, &survey->task, at, name);
 }
 
 static void survey_block(const Survey *survey, int index) {
@@ -93,14 +93,16 @@ static void conclude_class(const Survey *survey, int kind, double samples_per_pa
     audit->passes[kind] = AUDIT_HITS * mean_square / (mean * mean * samples_per_pass);
 }
 
-void run_audit(const Description *description, const BuiltScene *built, size_t sensor, int threads,
-               const atomic_int *cancel, Audit *audit) {
+void run_audit(const Description *description, const BuiltScene *built, size_t sensor, float light_path_rate,
+               int threads, const atomic_int *cancel, Audit *audit) {
     const Scene *scene = built->views[sensor].scene;
     const View *view = &built->views[sensor].view;
     if (view->is_dark) return;
     const int *crop = description->sensors[sensor].image.crop;
-    Survey survey = {
-        .scene = audit_scene(scene), .view = view, .width = crop[2] - crop[0], .height = crop[3] - crop[1]};
+    Survey survey = {.scene = audit_scene(scene),
+                     .task = {.view = *view, .light_path_rate = light_path_rate},
+                     .width = crop[2] - crop[0],
+                     .height = crop[3] - crop[1]};
     double samples_per_pass =
         (double)survey.width * survey.height * (double)description->sampling.spp_per_pass;
     int paths = (int)fmin(fmax(samples_per_pass / (4 * BLOCKS), LEAST_PATHS), MOST_PATHS);

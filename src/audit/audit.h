@@ -10,7 +10,7 @@
 
 /* The same job gives the same audit, with any seed and on any number of threads. If `*cancel` is set
  * meanwhile, `*audit` stays as it was. */
-void run_audit(const Description *description, const BuiltScene *built, size_t sensor, int threads,
-               const atomic_int *cancel, Audit *audit);
+void run_audit(const Description *description, const BuiltScene *built, size_t sensor, float light_path_rate,
+               int threads, const atomic_int *cancel, Audit *audit);
 
 #endif

@@ -7,7 +7,7 @@
 #include "transport/shadow_crossing.h"
 #include "transport/surface_event.h"
 #include "transport/variance/direct_beam.h"
-#include "transport/volume_event.h"
+#include "transport/wavefront/camera_stage.h"
 
 enum { MOST_EVENTS = 64 };
 static const float CONE_VERSINE = 0.0152f;  /* 1 - cos 10 degrees */
@@ -22,11 +22,14 @@ AuditScene audit_scene(const Scene *scene) {
     return both;
 }
 
-Path audit_path(const Scene *scene, const View *view, Vec2 at, Random name) {
+Path audit_path(const Scene *scene, const Task *task, Vec2 at, Random name) {
+    const View *view = &task->view;
     Path path = {.ray = {.throughput = grey(1), .random = name}};
     path.sobol.scramble = random_bits(&path.ray.random);
-    if (!camera_ray(&view->camera, at, uniform2(&path.ray.random), &path.ray.origin, &path.ray.direction))
+    Vec2 lens = uniform2(&path.ray.random);
+    if (!camera_ray(&view->camera, at, lens, &path.ray.origin, &path.ray.direction))
         path.ray.throughput = grey(0);
+    if (has_light_paths(scene)) start_path_ends(scene, task, at, lens, &path);
     Mask too_nested = false; /* the passes refuse that */
     if (stack_depth(scene))
         path.medium_stack = medium_stack_at_camera(&scene->geometry, view, &path.ray, &too_nested);
@@ -121,7 +124,7 @@ static bool is_aimed_at(const AuditScene *scene, const Receiver *receiver, Vec3 
 }
 
 /* The radiance that a lamp reflects, over what it emits. Glass around it can focus its own light back onto
- * it, and manifold sampling finds only what it emits. */
+ * it, and manifold sampling finds only what it emits. What light paths find does not count. */
 static float reflected_share(const AuditScene *scene, Path path, Vec3 toward) {
     enum { EVENTS = 16 };
     float emitted = 0, reflected = 0;
@@ -130,11 +133,27 @@ static float reflected_share(const AuditScene *scene, Path path, Vec3 toward) {
         find_surface(&scene->unlit, &path.ray, &path.medium_stack, FAR, &path.hit, true);
         if (path.hit.shape < 0) break;
         path.chain.is_open = false;
+        Path alone = path;
+        alone.ends.camera_end = 0;
         Meeting meeting = meet_surface(scene, &path);
-        *(emitted > 0 ? &reflected : &emitted) += spectrum_sum(meeting.emitted);
+        if (emitted > 0)
+            reflected += spectrum_sum(meeting.emitted);
+        else
+            emitted = spectrum_sum(meet_surface(scene, &alone).emitted);
         if (!meeting.goes_on) break;
     }
     return emitted > 0 ? reflected / emitted : 0;
+}
+
+/* The share of a light sample that is not left to the light paths. */
+static float camera_share_of(const Scene *scene, const Path *path, const LightSample *light) {
+    if (!has_light_paths(scene)) return 1;
+    const PathEnds *ends = &path->ends;
+    LightEnd end = sampled_light_end(scene, light, path->ray.origin);
+    if (ends->is_chained)
+        end = behind_chain(scene, end, light->distance >= FAR,
+                           sub(along(path->ray.origin, light->direction, light->distance), ends->receiver));
+    return camera_share(scene, ends->camera_end * ends->pdf, end, ends->pdf, path->ray.bounces);
 }
 
 /* Path space regularisation (Kaplanyan and Dachsbacher, 2013): the lobe is widened to a cone, which a sample
@@ -148,16 +167,17 @@ static void connect_blurred(const AuditScene *scene, const Receiver *receiver, c
     if (rarity >= RARE || is_aimed_at(scene, receiver, light.direction)) return;
     double mean = spectrum_dot(shadowed(scene->lit, *path, &light), light.weight) / CONE;
     double size = spectrum_dot(path->ray.throughput, light.weight) / CONE; /* times the rarity */
+    float share = camera_share_of(scene->lit, path, &light);
     ChainJacobian jacobian = chain_jacobian(path, 1 / light.distance);
     bool sampled =
         light_angle > 0 ? manifold_density(&jacobian) > 0 : !scene->lit->lights.omit_point_caustics;
     if (!(is_in_chain(path) && sampled)) {
-        record(classes, rarity, mean, size / rarity);
+        record(classes, rarity, share * mean, share * size / rarity);
         return;
     }
     /* Manifold sampling finds the chain, so the light has only to fall into the receiver's lobe. */
     float found = (light_angle + path->chain.inverse_pdf) / CONE;
-    record(classes, found, mean, size / found);
+    record(classes, found, share * mean, share * size / found);
     if (light_angle == 0) return;
     add_light(&classes[AUDIT_SAMPLED_CLASS], mean, size / rarity);
     if (light.distance < FAR && mean > 0)

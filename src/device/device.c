@@ -125,6 +125,9 @@ void device_close(Device *device) {
 bool device_is_untrained(const Device *device) { return device->unplanned; }
 const char *device_name(const Device *device) { return device->backends[0]->name; }
 Techniques device_techniques(const Device *device) { return device->techniques; }
+float device_light_path_rate(const Device *device, size_t sensor) {
+    return light_path_rate(&device->sensors[sensor]);
+}
 const Tiling *device_tiling(const Device *device) { return &device->tiling; }
 int device_feeders(const Device *device) { return device->backends[0]->feeders; }
 size_t device_items_per_call(const Device *device) { return device->backends[0]->batch; }

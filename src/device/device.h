@@ -21,6 +21,8 @@ bool device_is_untrained(const Device *device);
 const char *device_name(const Device *device);
 /* The scene's techniques, less those of the pilot run if the image was too small for one. */
 Techniques device_techniques(const Device *device);
+/* The light paths of a sensor's pass, over the mean samples of one of its pixels. */
+float device_light_path_rate(const Device *device, size_t sensor);
 /* A work result needs room for its `tile_values`. */
 const Tiling *device_tiling(const Device *device);
 /* How many threads should feed the device, and with how many items a call: `threads` and 1 on a processor,

@@ -63,7 +63,7 @@ Task task_of(const Tiling *tiling, const DeviceSensor *sensors, WorkItem item) {
                  .layer_factor = (float)(1 / image->scale),
                  .per_light_path =
                      sensor->light_plan.paths ? (float)(1 / (double)sensor->light_plan.paths) : 0};
-    task.light_path_rate = (float)((double)sensor->light_plan.paths / (double)sensor->spp_per_pass);
+    task.light_path_rate = light_path_rate(sensor);
     if (is_light_item(item))
         assign_light_paths(&task, &tiling->sensors[number], sensor, item);
     else

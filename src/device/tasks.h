@@ -14,6 +14,10 @@ typedef struct {
     int64_t spp_per_pass;
 } DeviceSensor;
 
+static inline float light_path_rate(const DeviceSensor *sensor) {
+    return (float)((double)sensor->light_plan.paths / (double)sensor->spp_per_pass);
+}
+
 /* The sensor's whole stored image, with its light plan. */
 SensorGrid grid_of(const DeviceSensor *sensor);
 

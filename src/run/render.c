@@ -130,8 +130,9 @@ static void begin_output(const Description *job, const WriterThread *writer, con
                                 error) &&
         !writer->context->stop.requested && output_begin(output, error))
         for (size_t i = 0; i < job->sensor_count; i++)
-            run_audit(job, &rendering->scene, i, rendering->capacities[WRITER_RANK].threads,
-                      &writer->context->stop.cancel, &output->result->sensors[i].audit);
+            run_audit(job, &rendering->scene, i, device_light_path_rate(rendering->device, i),
+                      rendering->capacities[WRITER_RANK].threads, &writer->context->stop.cancel,
+                      &output->result->sensors[i].audit);
 }
 
 /* `writer` has a result on the writing rank only. */

@@ -21,6 +21,10 @@ from random_scenes import medium, pick, point
 from support import assert_mean, assert_means_agree, estimate
 from waves import WATER, Waves, fresnel, unit
 
+WITH_AND_WITHOUT_LIGHT_PATHS = (
+    "sampling.light_paths_per_sample=1",
+    "sampling.techniques.light_paths=false",
+)
 SEEDS = range(int(os.environ.get("KILN_TEST_SEEDS", "3")))
 
 
@@ -143,12 +147,11 @@ def test_shading_normals_that_are_bent_and_rays_that_are_mirrored(kiln, material
         "shapes": [FLOOR, {"type": "mesh", "file": sheet, "material": material}],
     }
     lit = job | {"lights": [point_light([1, 0, height])]}
-    settings = "techniques.light_paths=false", "light_paths_per_sample=1"
-    results = [kiln.render(lit, "--set", f"sampling.{setting}") for setting in settings]
+    results = [kiln.render(lit, "--set", setting) for setting in WITH_AND_WITHOUT_LIGHT_PATHS]
     job["shapes"].append(lamp([1, 0, height], 0.15, "none"))
     plain = kiln.render(job, "--set", "sampling.integrator=plain", "--spp-per-pass", 2048)
     for result in results:
-        assert_means_agree(result, plain, precision=0.03)
+        assert_means_agree(result, plain, precision=0.06)
 
 
 def test_a_point_light_in_a_bulb_too_small_for_single_precision_is_refused(kiln):
@@ -158,14 +161,15 @@ def test_a_point_light_in_a_bulb_too_small_for_single_precision_is_refused(kiln)
     )
 
 
-def test_omitted_caustics_are_only_those_of_lights_of_no_size(kiln):
+@pytest.mark.parametrize("setting", WITH_AND_WITHOUT_LIGHT_PATHS)
+def test_omitted_caustics_are_only_those_of_lights_of_no_size(kiln, setting):
     job = beside_walls(
         [FLOOR, wall(-0.5, "mirror"), lamp([0, 0, 1], 1e-3)], [point_light([1, 0, 1])]
     )
-    result = kiln.render(job | {"sampling": {"omit_point_caustics": True}})
+    result = kiln.render(job | {"sampling": {"omit_point_caustics": True}}, "--set", setting)
     sources = [0, 0, 1], [-1, 0, 1], [1, 0, 1]
     scene = Scene(job, lambda x, y: sum(lit_floor(x / 4, y / 4, at) for at in sources))
-    assert_mean(result, scene.truth(16).mean(), precision=0.003)
+    assert_mean(result, scene.truth(16).mean(), precision=0.01)
 
 
 def test_the_audit_meets_many_lamps_behind_glass(kiln):

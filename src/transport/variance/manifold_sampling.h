@@ -203,9 +203,10 @@ KILN_STAGE Mask evaluate_chain(const Scene *scene, ManifoldSample *sample, const
              zero_unless(has_fixed_normals(path.ray.bounces), light.pdf * manifold_density(&jacobian)),
              splat(FAR));
     active &= has_light(light.weight) & (pdf != 0.0f) & (spread != 0.0f);
+    LightEnd light_end = chain_light_end(scene, ends, &light, path.ray.origin);
+    light_end.density *= path.ends.camera_end;
     Spectrum response =
-        receiver_response(scene, sample, found->direction, pdf,
-                          chain_light_end(scene, ends, &light, path.ray.origin), path.ray.bounces, active);
+        receiver_response(scene, sample, found->direction, pdf, light_end, path.ray.bounces, active);
     path.ray.throughput = spectrum_mul(spectrum_mul(path.ray.throughput, sample->ray.throughput), response);
     *ray = ray_to_light(&path.ray, &light, 1.0f / spread);
     ray->throughput = black_unless(active, ray->throughput), ray->tag = sample->ray.tag;

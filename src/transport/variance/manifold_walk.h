@@ -4,7 +4,7 @@
 #define KILN_TRANSPORT_VARIANCE_MANIFOLD_WALK_H
 
 #include "transport/free_flight.h"
-#include "transport/specular_chain.h"
+#include "transport/light_path_weights.h"
 
 /* The two ends of the chains that are sought. */
 typedef struct {
@@ -54,6 +54,7 @@ KILN_FN Path chain_along(const ChainEnds *ends, Vec3 direction, Random random) {
     path.ray.throughput = grey(splat(1)), path.ray.bounces = ends->bounces;
     path.medium_stack = ends->medium_stack;
     path.chain.is_open = mask_if(true);
+    path.ends.camera_end = splat(1); /* until it takes a turn that no light path can */
     return path;
 }
 
@@ -103,6 +104,11 @@ KILN_FN Mask cross_in_chain(const Scene *scene, const ChainEnds *ends, Path *pat
             ray->direction = pick3(scatters, bounce.in, arriving);
             ray->throughput =
                 pick_spectrum(scatters, spectrum_mul(ray->throughput, bounce.weight), ray->throughput);
+            if (has_light_paths(scene) && any(scatters & vertex.mirrors_strays)) {
+                Mask reversible = is_reversible(&interface.surface, &vertex, arriving) &
+                                  is_reversible(&interface.surface, &vertex, bounce.in);
+                path->ends.camera_end = zero_unless(mask_not(scatters) | reversible, path->ends.camera_end);
+            }
             extend_chain(scene, path, &interface.surface, &vertex, arriving, distance, scatters);
         }
     }
