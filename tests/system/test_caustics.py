@@ -7,6 +7,7 @@ import pytest
 from known_scenes import (
     FLOOR,
     SCENES,
+    WHITE,
     Scene,
     integrating_sphere,
     lamp,
@@ -54,6 +55,21 @@ def test_a_black_filament_in_a_glass_ball(kiln, radius):
     """The 4% that the glass reflects goes back to the filament, and is absorbed."""
     job = lamps_in_a_glass_ball([lamp([0, 0, 0], 1e-4)], radius)
     assert_pixels_hold(kiln.render(job), np.full((16, 16), 0.96 * 0.5 / np.pi))
+
+
+@pytest.mark.parametrize("hollow", [False, True], ids=["solid", "hollow"])
+def test_a_white_lamp_in_a_glass_bulb(kiln, hollow):
+    """Nothing absorbs but the wall. The glass focuses light back onto the lamp."""
+    job = integrating_sphere() | {"image": {"width": 16, "height": 16}}
+    job["shapes"] += [
+        lamp([0, 0, 0], 0.002, WHITE),
+        {"type": "sphere", "radius": 0.1, "material": "glass"},
+    ]
+    if hollow:
+        job["shapes"].append(
+            {"type": "sphere", "radius": 0.099, "material": {"type": "glass", "ior": 1}}
+        )
+    assert_pixels_hold(kiln.render(job), np.full((16, 16), 1 / np.pi))
 
 
 def test_the_far_side_of_a_tiny_lamp_is_hidden(kiln):

@@ -10,7 +10,9 @@ from verdicts import outcomes
 
 def by_chance(scene):
     """Without the techniques that would find its light."""
-    techniques = {"techniques": {"manifold_sampling": False, "direct_beam": False}}
+    techniques = {
+        "techniques": dict.fromkeys(["manifold_sampling", "light_paths", "direct_beam"], False)
+    }
     sampling = scene.job.get("sampling", {}) | techniques
     return Scene(scene.job | {"sampling": sampling}, scene.radiance)
 
@@ -117,7 +119,11 @@ def test_the_advised_passes_bring_trust(kiln):
 
 def test_light_that_a_lamp_reflects_of_its_own_is_missed_and_told(kiln):
     """Manifold sampling finds what a white filament emits, but not the 4% that returns to it."""
-    result = kiln.render(DEFAULT_SCENES["filament-in-bulb"].at_size(16))
+    result = kiln.render(
+        DEFAULT_SCENES["filament-in-bulb"].at_size(16),
+        "--set",
+        "sampling.techniques.light_paths=false",
+    )
     assert audited_light(result) == pytest.approx(0.04 / np.pi, rel=0.5)
 
 
