@@ -41,6 +41,7 @@ BENCHMARKS = {
     "window_sampling": Benchmark("bench/techniques/skylight.yaml", 32, 32, 256),
     "sample_allocation": Benchmark("jobs/cumulus-back.yaml", 64, 36, 16),
     "first_collision_splitting": Benchmark("bench/techniques/wisp.yaml", 64, 36, 64),
+    "forced_collisions": Benchmark("bench/techniques/wisp.yaml", 64, 36, 64),
     "manifold_sampling": Benchmark("bench/techniques/glass-ball.yaml", 32, 32, 256),
     "direct_beam": Benchmark("bench/techniques/veiled-sun.yaml", 32, 32, 64),
 }

@@ -2,10 +2,14 @@
 #ifndef KILN_ALLOCATION_PILOT_H
 #define KILN_ALLOCATION_PILOT_H
 
+#include <stddef.h>
+
 /* For one sample of a block, summed over the channels. */
 typedef struct {
     double mean, variance, steps;
-    double scattered; /* the chance that it meets a medium first, or bounces off two surfaces */
+    double collided;  /* the chance that its first flight ends in a medium */
+    double rebounded; /* that it begins with two bounces off surfaces */
+    double entered;   /* that it comes to a collision at which a plan could split it */
 } PilotBlock;
 
 typedef struct {
@@ -14,5 +18,8 @@ typedef struct {
     PilotBlock *blocks;
     int samples; /* of each block */
 } Pilot;
+
+/* A pilot run has few samples in each block, so each borrows from its neighbours. */
+PilotBlock smoothed_block(const Pilot *pilot, size_t index);
 
 #endif

@@ -6,23 +6,6 @@
  */
 static const double least_rate = 0.25, most_rate = 32;
 
-/* A pilot run has few samples in each block, so each borrows from its neighbours. */
-static PilotBlock smoothed(const Pilot *pilot, int x, int y) {
-    PilotBlock sum = {0};
-    double weights = 0;
-    for (int j = y - 2; j <= y + 2; j++) {
-        for (int i = x - 2; i <= x + 2; i++) {
-            if (i < 0 || j < 0 || i >= pilot->across || j >= pilot->down) continue;
-            const PilotBlock *block = &pilot->blocks[j * pilot->across + i];
-            double weight = 1.0 / (1 << ((i - x) * (i - x) + (j - y) * (j - y)));
-            sum.mean += weight * block->mean, sum.variance += weight * block->variance;
-            sum.steps += weight * block->steps, weights += weight;
-        }
-    }
-    return (PilotBlock){
-        .mean = sum.mean / weights, .variance = sum.variance / weights, .steps = sum.steps / weights};
-}
-
 static double relative_variance(const PilotBlock *block, double image_mean) {
     return block->variance / (pow(block->mean, 2) + pow(image_mean / 10, 2));
 }
@@ -45,7 +28,7 @@ static double *ideal_rates(const Pilot *pilot, size_t count, Arena *arena) {
     PilotBlock *blocks = arena_take(arena, count, sizeof *blocks);
     double image_mean = 0, absolute_total = 0, relative_total = 0;
     for (size_t i = 0; i < count; i++) {
-        blocks[i] = smoothed(pilot, (int)(i % (size_t)pilot->across), (int)(i / (size_t)pilot->across));
+        blocks[i] = smoothed_block(pilot, i);
         image_mean += blocks[i].mean / (double)count;
     }
     for (size_t i = 0; i < count; i++) {
@@ -65,18 +48,21 @@ static double *ideal_rates(const Pilot *pilot, size_t count, Arena *arena) {
 }
 
 /* The nearest power of two, so that each pixel's Sobol points stay stratified. Returns the mean rate. */
-static double round_rates(const double *ideal, size_t count, double factor, double least, float *rates) {
+static double round_rates(const double *ideal, const bool *spared, size_t count, double factor, double least,
+                          float *rates) {
     double sum = 0;
     for (size_t i = 0; i < count; i++) {
         int exponent;
-        frexp(M_SQRT2 * fmin(fmax(factor * ideal[i], least), most_rate), &exponent);
+        frexp(M_SQRT2 *
+                  fmin(fmax(factor * ideal[i], spared && spared[i] ? fmax(least, 1) : least), most_rate),
+              &exponent);
         rates[i] = ldexpf(1, exponent - 1);
         sum += rates[i];
     }
     return sum / (double)count;
 }
 
-float *allocate_samples(const Pilot *pilot, int64_t spp, Arena *arena) {
+float *allocate_samples(const Pilot *pilot, int64_t spp, const bool *spared, Arena *arena) {
     size_t count = (size_t)pilot->across * (size_t)pilot->down;
     const double *ideal = ideal_rates(pilot, count, arena);
     float *rates = arena_take(arena, count, sizeof *rates);
@@ -85,10 +71,10 @@ float *allocate_samples(const Pilot *pilot, int64_t spp, Arena *arena) {
     double low = (double)count / sum / 64, high = low * 64 * 64;
     for (int halving = 0; halving < 22; halving++) {
         double middle = sqrt(low * high);
-        *(round_rates(ideal, count, middle, least, rates) <= 1 ? &low : &high) = middle;
+        *(round_rates(ideal, spared, count, middle, least, rates) <= 1 ? &low : &high) = middle;
     }
     /* Samples that the ceiling leaves over go to the blocks with the fewest. */
-    while (round_rates(ideal, count, low, 2 * least, rates) <= 1) least *= 2;
-    round_rates(ideal, count, low, least, rates);
+    while (round_rates(ideal, spared, count, low, 2 * least, rates) <= 1) least *= 2;
+    round_rates(ideal, spared, count, low, least, rates);
     return rates;
 }

@@ -15,7 +15,9 @@ typedef enum {
     TALLY_NORMAL,
     TALLY_DEPTH,
     TALLY_PILOT_RADIANCE,
-    TALLY_PILOT_SCATTERED,
+    TALLY_PILOT_COLLIDED,
+    TALLY_PILOT_REBOUNDED,
+    TALLY_PILOT_ENTERED,
     TALLY_PILOT_STEPS,
     TALLY_PILOT_LIGHT,
     TALLY_BOUNCES, /* the last of them, so that a work result can leave off its empty rows */
@@ -32,7 +34,8 @@ enum {
     CAMERA_TALLIES = 1 << TALLY_IMAGE | 1 << TALLY_BOUNCES | 1 << TALLY_MEAN | 1 << TALLY_PROBES,
     SPLAT_TALLIES = 1 << TALLY_IMAGE | 1 << TALLY_BOUNCES, /* light paths add to these: see splat_sums.h */
     LAYER_TALLIES = 1 << TALLY_ALBEDO | 1 << TALLY_NORMAL | 1 << TALLY_DEPTH,
-    PILOT_TALLIES = 1 << TALLY_PILOT_RADIANCE | 1 << TALLY_PILOT_SCATTERED | 1 << TALLY_PILOT_STEPS
+    PILOT_TALLIES = 1 << TALLY_PILOT_RADIANCE | 1 << TALLY_PILOT_COLLIDED | 1 << TALLY_PILOT_REBOUNDED |
+                    1 << TALLY_PILOT_ENTERED | 1 << TALLY_PILOT_STEPS
 };
 
 #define FOR_EACH_TALLY(kind, set)                                                                            \

@@ -5,7 +5,8 @@ const char *technique_name(int index) {
         "stratification",    "sun_subpaths",      "light_depth_cache",
         "shadow_roulette",   "splitting",         "equiangular",
         "window_sampling",   "sample_allocation", "first_collision_splitting",
-        "manifold_sampling", "direct_beam",       "light_paths"};
+        "manifold_sampling", "direct_beam",       "light_paths",
+        "forced_collisions"};
     return names[index];
 }
 

@@ -63,7 +63,8 @@ Techniques choose_techniques(const Description *description, const BuiltScene *b
     const Media *media = &scene->media;
     Techniques useful = TECHNIQUE_STRATIFICATION | TECHNIQUE_SAMPLE_ALLOCATION;
     if (media->node_count || scene->geometry.stack_depth)
-        useful |= TECHNIQUE_SHADOW_ROULETTE | TECHNIQUE_FIRST_COLLISION_SPLITTING;
+        useful |=
+            TECHNIQUE_SHADOW_ROULETTE | TECHNIQUE_FIRST_COLLISION_SPLITTING | TECHNIQUE_FORCED_COLLISIONS;
     if (scene->lights.distant_count && media->has_proposal) useful |= TECHNIQUE_SUN_SUBPATHS;
     if (scene->lights.distant_count && (scene->one_sun ? media->node_count : has_grid(media)))
         useful |= TECHNIQUE_LIGHT_DEPTH_CACHE;

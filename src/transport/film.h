@@ -80,8 +80,8 @@ KILN_FN void film_count_steps(Film *film, Ints tag, Ints steps, Mask active) {
     film_count(film, TALLY_PILOT_STEPS, tag, to_floats(steps), active);
 }
 
-KILN_FN void film_count_scattered(Film *film, Ints tag, Mask active) {
-    film_count(film, TALLY_PILOT_SCATTERED, tag, splat(1), active);
+KILN_FN void film_count_path(Film *film, TallyKind kind, Ints tag, Mask active) {
+    film_count(film, kind, tag, splat(1), active);
 }
 
 #endif

@@ -1,7 +1,7 @@
 /* A ray's tag says where its light goes, and with what weight:
  *   bits  0-9   the pixel in the tile
  *   bits 10-13  splits: the ray stands for 2^-splits of its sample, on top of its throughput
- *   bits 14-16  the splits that it still owes at its first collision, if it meets no surface before
+ *   bits 14-16  the splits that it still owes at its first collision (variance/first_collision_splitting.h)
  *   bits 17-23  the importance map's log weight for which its splits are right
  *   bits 24-31  the number of that map; 0 until it has met one
  * Splits are kept out of the throughput, so that Russian roulette treats a split path as it does a whole one.

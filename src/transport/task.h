@@ -17,8 +17,9 @@ typedef enum {
 } TraceOutcome;
 
 typedef struct {
-    float rate;     /* each pixel's samples, as a multiple of the mean */
-    int32_t splits; /* of a sample that meets a medium before anything else */
+    float rate;      /* each pixel's samples, as a multiple of the mean */
+    int32_t splits;  /* of a path at its first collision: see variance/first_collision_splitting.h */
+    int32_t forcing; /* see variance/forced_collisions.h; 0 for none */
 } BlockPlan;
 
 /* The image is cut into square blocks of 2^shift pixels. */
@@ -29,7 +30,7 @@ typedef struct {
 } SamplePlan;
 
 KILN_FN BlockPlan plan_at(const SamplePlan *plan, int x, int y) {
-    BlockPlan even = {1, 0};
+    BlockPlan even = {1, 0, 0};
     return plan->blocks ? plan->blocks[plan->first + (y >> plan->shift) * plan->across + (x >> plan->shift)]
                         : even;
 }

@@ -84,13 +84,24 @@ def test_a_bright_sky_stays_sharp_in_overlapping_volumes(kiln):
 
 
 def test_rare_collisions_keep_their_light(kiln):
-    """One sample in 20 collides, so the plan splits those."""
+    """One sample in 20 collides, so the plan forces collisions and splits them."""
     job = under_a_deck(kiln, SUN, pixels=8)
     job["volumes"] = [{"type": "slab", "range": [0, 1], "sigma_t": 0.05}]
     assert_mean(kiln.render(job), slab_radiances(0.05, 1, [(1, 0)], SUN_COSINE)[1], precision=0.002)
 
 
+def test_forced_collisions_quieten_a_haze_before_the_sky(kiln):
+    """It only absorbs, so the answer is Beer's law."""
+    job = under_a_deck(kiln, {"type": "environment", "radiance": 1}, pixels=16)
+    job["sampling"]["spp_per_pass"] = 8
+    job["volumes"] = [{"type": "slab", "range": [0, 1], "sigma_t": 0.03, "albedo": 0}]
+    forced = kiln.render(job)
+    unforced = kiln.render(job, "--set", "sampling.techniques.forced_collisions=false")
+    assert_mean(forced, np.exp(-0.03), precision=2e-4)
+    assert np.mean(forced.stderr**2) < np.mean(unforced.stderr**2) / 3
+
+
 def test_intervals_hold_under_a_thick_deck(kiln):
-    """Whole paths would give 64%. With 256 pixels, 90% is three standard deviations below 94.5%."""
-    mean, stderr = render_seeds(kiln, under_a_deck(kiln, SUN, pixels=16), 128, [0])
+    """At default sampling. With 256 pixels, 90% is three standard deviations below 94.5%."""
+    mean, stderr = render_seeds(kiln, under_a_deck(kiln, SUN, pixels=16), 32, [0])
     assert share_held(mean - SUNLIGHT, stderr, SUNLIGHT) >= 0.9

@@ -19,6 +19,7 @@ TECHNIQUES = [
     "first_collision_splitting",
     "manifold_sampling",
     "direct_beam",
+    "forced_collisions",
 ]
 PLAIN = ("--set", "sampling.integrator=plain")
 CLOUD = """
@@ -85,6 +86,8 @@ def test_a_switch_changes_the_samples_and_is_recorded(kiln, name):
     )
     if name == "direct_beam":
         job = CLOUD.replace("[0, 1, -1], irradiance: 1", "[0, 0.2, -1], irradiance: 1, angle: 4")
+    if name == "forced_collisions":
+        job = CLOUD.replace("sigma_t: 20", "sigma_t: 0.05")
     on, without = kiln.render(job), kiln.render(job, *off(name))
     assert techniques_of(without) == [each for each in techniques_of(on) if each != name]
     assert name in techniques_of(on)

@@ -7,6 +7,7 @@
 #include "transport/layers.h"
 #include "transport/plain.h"
 #include "transport/variance/direct_beam.h"
+#include "transport/variance/forced_collisions.h"
 #include "transport/wavefront/tracer.h"
 
 KILN_FN int samples_for(const Task *task, int pixel, int spp) {
@@ -22,9 +23,10 @@ KILN_FN void count_samples(Tracer *tracer) {
     FOR_EACH_LANE (lane, mask_if(true)) {
         for (int pixel = LANE(places, lane); pixel < pixels; pixel += TEAM_SIZE) {
             workspace->sample_counts[pixel] = samples_for(task, pixel, task->slice_spp);
-            workspace->owed_splits[pixel] = plan_at(&task->plan, task->tile.x + pixel % task->tile.width,
-                                                    task->tile.y + pixel / task->tile.width)
-                                                .splits;
+            BlockPlan plan = plan_at(&task->plan, task->tile.x + pixel % task->tile.width,
+                                     task->tile.y + pixel / task->tile.width);
+            workspace->owed_splits[pixel] = task->pilot_block ? 1 : plan.splits;
+            workspace->forcings[pixel] = plan.forcing;
             workspace->sample_weights[pixel] = task->weight / workspace->sample_counts[pixel];
         }
     }
@@ -90,6 +92,13 @@ KILN_STAGE void start_path_ends(const Scene *scene, const Task *task, Vec2 at, V
         open_chain(path, lens_position(camera, lens), factor > 0.0f, mask_if(true));
 }
 
+KILN_STAGE void send_forced_paths(Tracer *tracer, Path path, Ints forcing, Mask active) {
+    PathFlight flying = {new_flight(), path},
+               forced = force_collision(tracer->scene, &flying, forcing, active);
+    PUSH_PATH(tracer, paths, &forced, active);
+    PUSH_PATH(tracer, paths, &flying, active);
+}
+
 KILN_LOOP_STAGE void camera_stage(Tracer *tracer) {
     const Task *task = tracer->task;
     const Camera *camera = &task->view.camera;
@@ -119,8 +128,11 @@ KILN_LOOP_STAGE void camera_stage(Tracer *tracer) {
             medium_stack_at_camera(&tracer->scene->geometry, &task->view, &path.ray, &too_nested);
         check_nesting(&tracer->film, too_nested & active);
     }
-    if (has_media(tracer->scene))
+    Ints forcing = splat_int(0);
+    if (has_media(tracer->scene)) {
+        forcing = gather_int(tracer->workspace->forcings, path.ray.tag, active);
         path.ray.tag += gather_int(tracer->workspace->owed_splits, path.ray.tag, active) * ONE_OWED;
+    }
     observe_camera(task, &path.ray, number, active);
     if (task->layout.tallies & LAYER_TALLIES) score_layers(tracer->scene, &tracer->film, path, active);
     active &= mask_if(!task->view.is_dark);
@@ -129,7 +141,8 @@ KILN_LOOP_STAGE void camera_stage(Tracer *tracer) {
     } else {
         if (has_media(tracer->scene) && uses(tracer->scene, TECHNIQUE_DIRECT_BEAM))
             send_direct_beam(tracer, &path, active);
-        send_path(tracer, &path, active);
+        if (team_any(forcing > 0)) send_forced_paths(tracer, path, forcing, active & (forcing > 0));
+        send_path(tracer, &path, active & (forcing == 0));
     }
 }
 

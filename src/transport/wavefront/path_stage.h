@@ -18,7 +18,8 @@ KILN_FN void start_waiting_paths(Tracer *tracer, PathFlight *flying, Mask live) 
     Path *path = &flying->path;
     Mask active = live & is_unstarted(scene, &flying->flight);
     if (!team_any(active)) return;
-    if (has_media(scene)) draw_depth(scene, &flying->flight, flight_number(scene, path, 0, active), active);
+    Mask undrawn = active & (flying->flight.depth == 0.0f); /* forced collisions come with their depths */
+    if (has_media(scene)) draw_depth(scene, &flying->flight, flight_number(scene, path, 0, active), undrawn);
     find_surface(scene, &path->ray, &path->medium_stack, splat(FAR), &path->hit, active);
     if (takes_equiangular(tracer)) {
         Mask sampled = active;
@@ -49,7 +50,7 @@ KILN_FN SplitOutcome split_paths(Tracer *tracer, PathFlight *flying, int round, 
     const Media *media = &tracer->scene->media;
     /* The queue must still take back the batch in hand, and the paths that wait at surfaces. */
     Mask has_room = mask_if(queue_room(&tracer->paths) >= BATCH + 2 * TEAM_SIZE);
-    Mask first = split_first_collision(&flying->path.ray, collided & has_room);
+    Mask first = split_first_collision(media, &tracer->film, flying, has_room, collided);
     SplitOutcome outcome = {mask_if(false), mask_if(false)};
     if (media->importance_map_count && round % STEPS_PER_WINDOW_CHECK == 0)
         outcome = apply_weight_window(media, flying, has_room, and_not(collided, first));
@@ -67,7 +68,7 @@ KILN_FN Mask scatter(Tracer *tracer, PathFlight *flying, Mask active) {
     Ray *ray = &path->ray;
     observe(tracer->task, EVENT_COLLISION, ray, active);
     Scatterer scatterer = scatterer_of(&scene->media, flying->flight.medium, active);
-    film_count_scattered(&tracer->film, ray->tag, active & (ray->bounces == 0));
+    film_count_path(&tracer->film, TALLY_PILOT_COLLIDED, ray->tag, active & (ray->bounces == 0));
     Mask emits = collision_emits(scene, ray, &scatterer, active);
     if (team_any(emits))
         film_add(&tracer->film, ray->tag, ray->bounces, spectrum_mul(ray->throughput, scatterer.source),

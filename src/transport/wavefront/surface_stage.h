@@ -24,7 +24,8 @@ KILN_LOOP_STAGE void surface_stage(Tracer *tracer) {
     going_on &= drop_nonfinite(&tracer->film, &path.ray, path.inverse_pdf, active);
     check_endless(&tracer->film, &path, going_on);
     film_count_steps(&tracer->film, path.ray.tag, splat_int(3), active);
-    film_count_scattered(&tracer->film, path.ray.tag, active & (bounces == 1) & (path.surface_bounces >= 2));
+    film_count_path(&tracer->film, TALLY_PILOT_REBOUNDED, path.ray.tag,
+                    active & (bounces == 1) & (path.surface_bounces >= 2));
     film_add(&tracer->film, path.ray.tag, bounces, emitted, active);
     if (team_any(distant.active)) send_shadow(tracer, &distant.ray, &distant.medium_stack, distant.active);
     if (team_any(local.active)) send_shadow(tracer, &local.ray, &local.medium_stack, local.active);

@@ -19,7 +19,7 @@ typedef struct {
     uint32_t connections[ONLY_CLOUDS || ONLY_SHAPES ? 1 : WORDS(Connection)][QUEUE_STRIDE];
     uint32_t camera_chains[ONLY_CLOUDS || ONLY_SHAPES ? 1 : WORDS(CameraChain)][QUEUE_STRIDE];
     double sample_weights[TILE_PIXELS];
-    int32_t sample_counts[TILE_PIXELS], owed_splits[TILE_PIXELS];
+    int32_t sample_counts[TILE_PIXELS], owed_splits[TILE_PIXELS], forcings[TILE_PIXELS];
 } Workspace;
 
 typedef struct {

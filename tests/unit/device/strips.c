@@ -12,7 +12,8 @@ static const char furnace[] = "image: {width: 40, height: 20}\n"
                               "volumes: [{type: sphere, sigma_t: 2}]\n";
 
 enum { TASKS = 2, SPP = 32 };
-static const BlockPlan blocks[] = {{8, 0}, {0.25f, 0}, {1, 0}, {4, 0}, {2, 0}, {16, 0}}; /* of 16 pixels */
+static const BlockPlan blocks[] = {{.rate = 8}, {.rate = 0.25f}, {.rate = 1},
+                                   {.rate = 4}, {.rate = 2},     {.rate = 16}}; /* of 16 pixels */
 
 static void make_tasks(Task *tasks) {
     SensorGrid grid = {.width = 40, .height = 20, .tallies = CAMERA_TALLIES};
