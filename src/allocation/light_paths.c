@@ -4,8 +4,6 @@
 #include "allocation/light_paths.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 /* Stands for the noise that light paths cannot lessen, and keeps them from scenes that are quiet already. */
 static const double OTHER_VARIANCE = 1;
@@ -57,9 +55,6 @@ LightRate choose_light_rate(const Pilot *camera, const LightPilot *light, double
                 light->blocks[i][LIGHT_PILOT_SQUARES + index] / (pow(coarse.means[i], 2) + floor * floor);
         double cost =
             moment * (coarse.steps + rate * light->blocks[0][LIGHT_PILOT_STEPS]) * (index ? LEAST_GAIN : 1);
-        if (getenv("KILN_DEBUG"))
-            fprintf(stderr, "rate %g moment %g cost %g steps %g %g found %g of %g\n", rate, moment, cost,
-                    coarse.steps, light->blocks[0][LIGHT_PILOT_STEPS], found, mean);
         if (cost < least_cost) least_cost = cost, best.rate = rate;
     }
     return best;

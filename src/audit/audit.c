@@ -17,7 +17,8 @@ typedef struct {
 
 typedef struct {
     AuditScene scene;
-    Task task; /* its view and its rate of light paths */
+    const View *view;
+    float light_path_rate; /* its view and its rate of light paths */
     int width, height;
     int caustic_paths, unscattered_paths; /* in each block */
     Block *blocks;
@@ -39,7 +40,7 @@ static Path path_in(const Survey *survey, int block, int number) {
     int row = block / AUDIT_SIDE, column = block % AUDIT_SIDE;
     Vec2 at = vec2(((float)column + u.x) * (float)survey->width / AUDIT_SIDE,
                    ((float)row + u.y) * (float)survey->height / AUDIT_SIDE);
-    return audit_path(survey->scene.lit, &survey->task, at, name);
+    return audit_path(survey->scene.lit, survey->view, survey->light_path_rate, at, name);
 }
 
 static void survey_block(const Survey *survey, int index) {
@@ -100,7 +101,8 @@ void run_audit(const Description *description, const BuiltScene *built, size_t s
     if (view->is_dark) return;
     const int *crop = description->sensors[sensor].image.crop;
     Survey survey = {.scene = audit_scene(scene),
-                     .task = {.view = *view, .light_path_rate = light_path_rate},
+                     .view = view,
+                     .light_path_rate = light_path_rate,
                      .width = crop[2] - crop[0],
                      .height = crop[3] - crop[1]};
     double samples_per_pass =

@@ -7,7 +7,7 @@
 #include "transport/shadow_crossing.h"
 #include "transport/surface_event.h"
 #include "transport/variance/direct_beam.h"
-#include "transport/wavefront/camera_stage.h"
+#include "transport/volume_event.h"
 
 enum { MOST_EVENTS = 64 };
 static const float CONE_VERSINE = 0.0152f;  /* 1 - cos 10 degrees */
@@ -22,14 +22,13 @@ AuditScene audit_scene(const Scene *scene) {
     return both;
 }
 
-Path audit_path(const Scene *scene, const Task *task, Vec2 at, Random name) {
-    const View *view = &task->view;
+Path audit_path(const Scene *scene, const View *view, float light_path_rate, Vec2 at, Random name) {
     Path path = {.ray = {.throughput = grey(1), .random = name}};
     path.sobol.scramble = random_bits(&path.ray.random);
     Vec2 lens = uniform2(&path.ray.random);
     if (!camera_ray(&view->camera, at, lens, &path.ray.origin, &path.ray.direction))
         path.ray.throughput = grey(0);
-    if (has_light_paths(scene)) start_path_ends(scene, task, at, lens, &path);
+    if (has_light_paths(scene)) start_path_ends(scene, view, light_path_rate, at, lens, &path, true);
     Mask too_nested = false; /* the passes refuse that */
     if (stack_depth(scene))
         path.medium_stack = medium_stack_at_camera(&scene->geometry, view, &path.ray, &too_nested);

@@ -5,7 +5,7 @@
 #include "base/audit.h"
 #include "transport/path.h"
 #include "transport/scene.h"
-#include "transport/task.h"
+#include "transport/view.h"
 
 /* Sums over paths, for one class of rare light. */
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
 AuditScene audit_scene(const Scene *scene);
 
 /* A path from `at`, in pixels, whose random numbers are named by `name`. */
-Path audit_path(const Scene *scene, const Task *task, Vec2 at, Random name);
+Path audit_path(const Scene *scene, const View *view, float light_path_rate, Vec2 at, Random name);
 
 /* Adds the caustics along the path, blurred. Returns whether it scattered widely, as a caustic needs. */
 bool audit_caustics(const AuditScene *scene, Path path, RareLight classes[AUDIT_CLASSES]);

@@ -6,7 +6,7 @@ const char *technique_name(int index) {
         "shadow_roulette",   "splitting",         "equiangular",
         "window_sampling",   "sample_allocation", "first_collision_splitting",
         "manifold_sampling", "direct_beam",       "light_paths",
-        "forced_collisions"};
+        "forced_collisions", "photon_gathering"};
     return names[index];
 }
 

@@ -43,10 +43,11 @@ static bool try_light_paths(Device *device, DeviceSensor *sensors, size_t count,
     bool used = false;
     for (size_t i = 0; i < count; i++) {
         device->sensors[sensors[i].spec - job->sensors].light_plan = sensors[i].light_plan;
-        used |= sensors[i].light_plan.paths > 0;
+        if (!sensors[i].light_plan.paths) continue;
+        used = true;
+        device->techniques |= sensors[i].view->gather_map ? LIGHT_PATH_TECHNIQUES : TECHNIQUE_LIGHT_PATHS;
     }
     if (!used) return true;
-    device->techniques |= TECHNIQUE_LIGHT_PATHS;
     return run_pilot(job, sensors, count, pilot_shift(&device->tiling), arena, pilots, error);
 }
 
@@ -62,7 +63,7 @@ static bool plan_samples(Device *device, const Backend *backend, Techniques pilo
         if (device->sensors[i].backend == backend && tiling->sensors[i].width * tiling->sensors[i].height > 1)
             sensors[count++] = device->sensors[i];
     const Pilot *pilots = NULL;
-    if (count) device->techniques |= pilot_techniques & ~(Techniques)TECHNIQUE_LIGHT_PATHS;
+    if (count) device->techniques |= pilot_techniques & ADAPTIVE_TECHNIQUES;
     bool ok =
         !count || run_pilot(device->description, sensors, count, pilot_shift(tiling), &arena, &pilots, error);
     if (pilots && pilot_techniques & TECHNIQUE_LIGHT_PATHS)

@@ -2,9 +2,9 @@
 
 #include "scene/camera.h"
 #include "scene/darkness.h"
+#include "scene/gather_map.h"
 #include "scene/geometry/build.h"
 #include "scene/geometry/regions.h"
-#include "scene/importon_map.h"
 #include "scene/lights/build.h"
 #include "scene/lights/emission.h"
 #include "scene/materials/build.h"
@@ -108,7 +108,7 @@ static bool build_tables(const Description *description, BuildOptions options, B
     build_views(description, built);
     if (scene->techniques & TECHNIQUE_LIGHT_PATHS &&
         !(build_emission(description, tables, scene, error) &&
-          build_importon_maps(description, options.threads, built, error)))
+          build_gather_maps(description, options.threads, built, error)))
         return false;
     return !(scene->techniques & TECHNIQUE_MANIFOLD_SAMPLING) ||
            build_photon_map(description, options.threads, tables, scene, error);

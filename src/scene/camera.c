@@ -1,7 +1,5 @@
 #include "scene/camera.h"
 
-#include "scene/geometry/bounds.h"
-
 /* A pbrt camera's space may be scaled. */
 static double unit_depth(const CameraSpec *camera) {
     return triple_length(affine_column(camera->to_world, 2));
@@ -75,6 +73,7 @@ Camera build_camera(const Viewpoint *viewpoint, const Tables *tables) {
     Affine to_world = affine_then(affine_translation(triple(0, 0, start)), spec->to_world);
     Camera camera = {
         .to_world = narrow_affine(tables_place(tables, to_world)),
+        .to_camera = narrow_affine(affine_inverse(tables_place(tables, to_world))),
         .pixel_volume = (float)fabs(across * down * affine_determinant(to_world)),
         .start = (float)start,
         .corner = {(float)(left + across * image->crop[0]), (float)(top + down * image->crop[1])},
@@ -86,7 +85,6 @@ Camera build_camera(const Viewpoint *viewpoint, const Tables *tables) {
         .projection = projections[spec->type],
         .filter = build_filter(image)};
     for (int axis = 0; axis < 3; axis++) camera.to_world.m[axis][3] += (float)viewpoint->step.at[axis];
-    camera.to_camera = narrow_affine(affine_inverse(widen_transform(&camera.to_world)));
     return camera;
 }
 

@@ -12,8 +12,9 @@ static bool is_target(const Scene *scene, const Shape *shape) {
            !(shape->flags & SHAPE_CLOSE);
 }
 
-bool list_specular_shapes(Tables *tables, const Scene *scene, PhotonMap *map, KilnError *error) {
+static bool list_specular_shapes(Tables *tables, Scene *scene, KilnError *error) {
     const Geometry *geometry = &scene->geometry;
+    PhotonMap *map = &scene->photon_map;
     size_t count = 0;
     for (int32_t i = 0; i < geometry->shape_count; i++) count += is_target(scene, &geometry->shapes[i]);
     Bounds *bounds = tables_add(tables, &map->shape_bounds, count + 1, sizeof *bounds, error);
@@ -109,8 +110,9 @@ static PhotonLeaf describe_leaf(const Photon *photons, const Sun *sun_behind_win
                         1 - (float)aimed / COUNT, (float)off_glass / COUNT};
 }
 
-bool store_photons(const Photon *landed, int32_t count, int threads, Tables *tables, const Scene *scene,
-                   PhotonMap *map, KilnError *error) {
+static bool store_photons(const Photon *landed, int32_t count, int threads, Tables *tables, Scene *scene,
+                          KilnError *error) {
+    PhotonMap *map = &scene->photon_map;
     if (count < 1 << PHOTON_LEAF_SHIFT) return true;
     map->levels = ilogb(count) - PHOTON_LEAF_SHIFT;
     count = 1 << (map->levels + PHOTON_LEAF_SHIFT);
@@ -126,8 +128,7 @@ bool store_photons(const Photon *landed, int32_t count, int threads, Tables *tab
                 split_node(photons + (size_t)i * (size_t)(count >> level), count >> level);
     }
     for (size_t i = 0; i < (size_t)1 << map->levels; i++)
-        leaves[i] = describe_leaf(photons + (i << PHOTON_LEAF_SHIFT),
-                                  map->are_importons ? NULL : scene->lights.sun_behind_windows);
+        leaves[i] = describe_leaf(photons + (i << PHOTON_LEAF_SHIFT), scene->lights.sun_behind_windows);
     map->is_complete = true;
     for (const Shape *shape = scene->geometry.shapes;
          shape < scene->geometry.shapes + scene->geometry.shape_count; shape++)
@@ -148,7 +149,7 @@ static int32_t photon_count(const Description *description) {
 bool build_photon_map(const Description *description, int threads, Tables *tables, Scene *scene,
                       KilnError *error) {
     PhotonMap *map = &scene->photon_map;
-    if (!list_specular_shapes(tables, scene, map, error)) return false;
+    if (!list_specular_shapes(tables, scene, error)) return false;
     if (!map->shape_count) return true;
     Bounds all = no_bounds();
     for (int32_t i = 0; i < map->shape_count; i++) bounds_add(&all, map->shape_bounds[i]);
@@ -161,7 +162,7 @@ bool build_photon_map(const Description *description, int threads, Tables *table
     for (int32_t i = 0; i < sent; i++) landed[i] = trace_photon(scene, reach, (uint32_t)i, &photons[i]);
     for (int32_t i = 0; i < sent; i++)
         if (landed[i]) photons[kept++] = photons[i];
-    bool stored = store_photons(photons, kept, threads, tables, scene, map, error);
+    bool stored = store_photons(photons, kept, threads, tables, scene, error);
     arena_free(&arena);
     return stored;
 }

@@ -11,9 +11,4 @@
 bool build_photon_map(const Description *description, int threads, Tables *tables, Scene *scene,
                       KilnError *error);
 
-/* Two steps of that, which scene/importon_map.c shares. Of the photons, the first 2^n are kept. */
-bool list_specular_shapes(Tables *tables, const Scene *scene, PhotonMap *map, KilnError *error);
-bool store_photons(const Photon *landed, int32_t count, int threads, Tables *tables, const Scene *scene,
-                   PhotonMap *map, KilnError *error);
-
 #endif

@@ -15,8 +15,8 @@ typedef enum { PROJECT_PERSPECTIVE, PROJECT_ORTHOGRAPHIC, PROJECT_FISHEYE, PROJE
 
 /* Camera space: +x is the picture's right, +y its top, +z ahead. */
 typedef struct {
-    Transform to_world; /* with its origin moved ahead by `start` */
-    Transform to_camera;
+    Transform to_world;        /* with its origin moved ahead by `start` */
+    Transform to_camera;       /* for directions */
     float pixel_volume;        /* a pixel's area in camera space, times the determinant of to_world */
     float start;               /* rays begin at this depth, since nothing lies before it */
     float corner[2], pixel[2]; /* the stored image's top left, and a pixel's signed size, in camera space */

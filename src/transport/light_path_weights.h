@@ -16,11 +16,16 @@
 /* What a light path is worth beside a camera path, which is stratified within its pixel. */
 #define LIGHT_PATH_EFFICIENCY 0.25f
 /* What a sample of a light by way of a specular chain is worth beside a shadow ray. */
-#define CHAIN_EFFICIENCY 0.005f
-/* What a light path is worth that reaches the camera through a specular chain, beside one that is in sight.
- */
-#define CAMERA_CHAIN_EFFICIENCY 0.5f
+#define CHAIN_EFFICIENCY 0.002f
+#define TYPICAL_PDF 0.25f /* of a direction that leaves a receiver */
 enum { LONGEST_CAMERA_CHAIN = 8 };
+
+/* The camera's weight, given K x E. It is the power heuristic, but lowered to reach 0: the camera's rarest
+ * finds can be far larger than K x E foretells. */
+KILN_FN Floats camera_weight(Floats ratio) {
+    const float least = 0.04f;
+    return positive_part(mis_weight(ratio) - least) * (1 / (1 - least));
+}
 
 /* K at a receiver, before its direction toward the light is known. At the first receiver, K still lacks the
  * factor |cos| / pdf of that direction, and is stored with a minus sign. */
@@ -30,24 +35,65 @@ KILN_FN CameraEnd first_camera_end(Floats area, Floats cos_out) {
     return -area / at_least(absolute(cos_out), 1e-6f);
 }
 
-/* The area that a pixel covers at the end of a chain from the camera, `distance` past its last vertex. */
-KILN_FN Floats chain_footprint(const ChainJacobian *jacobian, Floats widening, Floats distance) {
-    return absolute(jacobian->determinant) * square(widening * distance);
-}
-
-/* What stands for that area in K. Manifold sampling finds a chain the less often the more it spreads, so the
- * area is at most that of a straight line from the lens, which is `offset` away. */
-KILN_FN Floats chain_weight_area(const Path *chain, const ChainJacobian *jacobian, Floats widening,
-                                 Floats distance, Vec3 offset) {
-    Mask found = chain->chain.is_open & (chain->chain.length <= LONGEST_CAMERA_CHAIN) &
-                 (manifold_density(jacobian) > 0.0f);
-    return zero_unless(found, CAMERA_CHAIN_EFFICIENCY * minimum(chain_footprint(jacobian, widening, distance),
-                                                                square(widening) * dot(offset, offset)));
+/* The area that a chain spreads one steradian over, `distance` past its last vertex. */
+KILN_FN Floats chain_area(const ChainJacobian *jacobian, Floats distance) {
+    return absolute(jacobian->determinant) * square(distance);
 }
 
 /* NULL unless light paths also reach this sensor through specular chains. */
-KILN_FN const PhotonMap *importon_map_of(const Scene *scene, const View *view) {
-    return view->importon_map ? &scene->emission.importon_maps[view->importon_map - 1] : NULL;
+KILN_FN const GatherMap *gather_map_of(const Scene *scene, const View *view) {
+    return view->gather_map ? &scene->emission.gather_maps[view->gather_map - 1] : NULL;
+}
+
+/* The density of a map's rays, for each pixel's area. */
+KILN_FN Floats gather_density(const GatherMap *map, Vec2 at, Mask active) {
+    Floats x = (at.x - map->corner[0]) / map->cell[0], y = (at.y - map->corner[1]) / map->cell[1];
+    active &= (minimum(x, y) >= 0.0f) & (maximum(x, y) < (float)GATHER_MAP_SIDE);
+    Ints cell = pick_int(active, to_ints(y) * GATHER_MAP_SIDE + to_ints(x), splat_int(0));
+    return zero_unless(active, discrete_probability(&map->cells, splat_int(0), cell, active) /
+                                   (map->cell[0] * map->cell[1]));
+}
+
+/* A photon counts for no gather ray that is farther from its chain than this many gather angles. */
+#define WIDEST_GATHER 4.0f
+
+/* How many of a batch's gather rays are expected to pass a photon along one chain. `area` is what that chain
+ * spreads a steradian over, and the photon is `offset` away from the lens. */
+KILN_FN Floats expected_gathers(Floats gather_rays, Floats area, Vec3 offset) {
+    return PI * gather_rays * at_most(dot(offset, offset) / area, WIDEST_GATHER * WIDEST_GATHER);
+}
+
+/* What stands for a chain's footprint in K: that area, times about the chance that a photon is gathered. */
+KILN_FN Floats chain_weight_area(const Path *chain, const PathEnds *ends, const ChainJacobian *jacobian,
+                                 Floats distance, Vec3 offset) {
+    Mask found = chain->chain.is_open & (chain->chain.length <= LONGEST_CAMERA_CHAIN) &
+                 (manifold_density(jacobian) > 0.0f);
+    Floats area = chain_area(jacobian, distance), gathers = expected_gathers(ends->gather_rays, area, offset);
+    return zero_unless(found, area * square(ends->footprint.widening) * gathers / (1.0f + gathers));
+}
+
+/* For a camera ray through `at`, where a pixel has `rate` light paths for each of its samples. */
+KILN_FN PathEnds first_path_ends(const Scene *scene, const View *view, Vec2 at, Vec3 direction, float rate,
+                                 Mask active) {
+    PathEnds ends;
+    memset(&ends, 0, sizeof ends);
+    Footprint footprint = camera_footprint(&view->camera, direction);
+    Floats factor = zero_unless(is_principal(&view->camera, at), splat(sqrtf(rate)));
+    ends.footprint.width = factor * footprint.width, ends.footprint.widening = factor * footprint.widening;
+    const GatherMap *map = gather_map_of(scene, view);
+    if (!map) return ends;
+    ends.gather_rays = (float)map->rays * map->angle * map->angle * gather_density(map, at, active) /
+                       square(footprint.widening);
+    return ends;
+}
+
+/* Gives a new path from the camera what it needs to share its light. */
+KILN_STAGE void start_path_ends(const Scene *scene, const View *view, float rate, Vec2 at, Vec2 lens,
+                                Path *path, Mask active) {
+    path->ends = first_path_ends(scene, view, at, path->ray.direction, LIGHT_PATH_EFFICIENCY * rate, active);
+    if (view->gather_map)
+        open_chain(path, lens_position(&view->camera, lens), path->ends.footprint.widening > 0.0f,
+                   mask_if(true));
 }
 
 /* Whether a path has met only specular surfaces since the camera. */
@@ -61,10 +107,10 @@ KILN_STAGE CameraEnd camera_end_at(const Path *path, Vec3 position, Floats cos_o
     Mask chained = active & is_camera_chain(path);
     if (any(chained)) {
         ChainJacobian jacobian = chain_jacobian(path, 1.0f / distance);
-        area = pick(chained,
-                    chain_weight_area(path, &jacobian, path->ends.footprint.widening, distance,
-                                      sub(position, path->chain.receiver)),
-                    area);
+        area = pick(
+            chained,
+            chain_weight_area(path, &path->ends, &jacobian, distance, sub(position, path->chain.receiver)),
+            area);
     }
     return path->ends.camera_end + first_camera_end(area, cos_out);
 }
@@ -79,19 +125,30 @@ typedef struct {
     Floats density; /* as in EmissionKind; 0 if no light path starts there */
     Floats per_radiance;
     Floats per_weight; /* the pdf of a light sample, over the radiance */
+    Mask is_chained;   /* specular bounces lie between the two */
 } LightEnd;
 
-/* E / pdf, where the last receiver samples the direction toward the light with that pdf. */
+/* E / pdf, where the last receiver samples the direction toward the light with that pdf. Behind a chain, E is
+ * the same for all directions, so that manifold sampling knows its share before it looks for one. */
 KILN_FN Floats light_end_over(LightEnd end, Floats pdf) {
-    return end.density / at_least(pdf * end.per_radiance + end.per_weight, 1e-30f);
+    Floats taken = pick(end.is_chained, splat(TYPICAL_PDF), pdf);
+    return pick(end.is_chained, TYPICAL_PDF / at_least(pdf, 1e-9f), splat(1)) * end.density /
+           at_least(taken * end.per_radiance + end.per_weight, 1e-30f);
 }
 
 /* The same light, if specular bounces lie between it and the receiver. A local one is `offset` away. */
 KILN_FN LightEnd behind_chain(const Scene *scene, LightEnd end, Mask is_distant, Vec3 offset) {
     end.per_weight = CHAIN_EFFICIENCY * pick(is_distant, splat(scene->emission.distant.per_strength),
                                              scene->emission.local.per_strength * dot(offset, offset));
+    end.is_chained = mask_if(true);
     return end;
 }
+
+/* The share of the light paths whose start on a lamp is itself connected to the camera. */
+#define GLINT_RATE (1.0f / 16)
+
+/* E of a lamp that the camera sees directly, or by way of specular surfaces alone. */
+KILN_FN Floats glint_light_end(LightEnd end) { return GLINT_RATE * PI * end.density / end.per_radiance; }
 
 /* The density of the light paths that come from a distant light and first scatter at `vertex`. */
 KILN_FN Floats distant_emission_density(const Emission *emission, Vec3 vertex, Vec3 toward) {
@@ -108,7 +165,7 @@ KILN_FN LightEnd sampled_light_end(const Scene *scene, const LightSample *light,
     Floats per_weight = 1.0f / spectrum_sum(light->weight);
     LightEnd end = {pick(light->distance < FAR, splat(scene->emission.local.density),
                          distant_emission_density(&scene->emission, vertex, light->direction)),
-                    zero_unless(light->pdf < FAR, per_weight / light->pdf), per_weight};
+                    zero_unless(light->pdf < FAR, per_weight / light->pdf), per_weight, mask_if(false)};
     return end;
 }
 
@@ -117,7 +174,7 @@ KILN_FN Floats camera_share(const Scene *scene, Floats camera_end_times_pdf, Lig
                             Ints bounces) {
     Mask shared =
         (camera_end_times_pdf > 0.0f) & (light.density > 0.0f) & (bounces <= scene->emission.most_bounces);
-    return mis_weight(zero_unless(shared, camera_end_times_pdf * light_end_over(light, pdf)));
+    return camera_weight(zero_unless(shared, camera_end_times_pdf * light_end_over(light, pdf)));
 }
 
 /* Its share of a light that the path has hit, whose sample would have had `light_pdf`. `lamp` is a local
@@ -126,11 +183,26 @@ KILN_FN Floats camera_share_of_hit(const Scene *scene, const Path *path, Spectru
                                    Floats density, bool is_distant, Vec3 lamp) {
     const PathEnds *ends = &path->ends;
     Floats per_radiance = 1.0f / at_least(spectrum_sum(radiance), 1e-30f);
-    LightEnd end = {density, per_radiance, light_pdf * per_radiance};
+    LightEnd end = {density, per_radiance, light_pdf * per_radiance, ends->is_chained};
     end.per_weight = pick(ends->is_chained,
                           behind_chain(scene, end, mask_if(is_distant), sub(lamp, ends->receiver)).per_weight,
                           end.per_weight);
     return camera_share(scene, ends->camera_end * ends->pdf, end, ends->pdf, path->ray.bounces);
+}
+
+/* The same for a lamp. */
+KILN_STAGE Floats camera_share_of_lamp(const Scene *scene, const Path *path, const Surface *lamp,
+                                       Spectrum radiance, Floats light_pdf, Mask active) {
+    Floats density = zero_unless(lamp->emitter > 0, splat(scene->emission.local.density));
+    Floats share =
+        camera_share_of_hit(scene, path, radiance, light_pdf, density, false, lamp->point.position);
+    Mask glints = active & (path->ends.footprint.width + path->ends.footprint.widening > 0.0f) &
+                  (path->ray.bounces <= scene->emission.most_bounces);
+    if (!any(glints)) return share;
+    LightEnd end = {density, 1.0f / spectrum_sum(radiance), splat(0), mask_if(false)};
+    CameraEnd camera =
+        camera_end_at(path, lamp->point.position, dot(path->ray.direction, lamp->point.normal), glints);
+    return pick(glints, camera_weight(camera * glint_light_end(end)), share);
 }
 
 /* distant_radiance, times the camera's share of each light. */

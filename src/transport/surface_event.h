@@ -31,11 +31,8 @@ KILN_FN Spectrum found_emission(const Scene *scene, const Path *path, Ints shape
                               ray->direction, path->behind + ray->length, weighted);
         light = spectrum_scale(light, mis_weight(zero_unless(weighted, path->inverse_pdf * pdf)));
     }
-    if (has_light_paths(scene)) {
-        Floats density = zero_unless(surface->emitter > 0, splat(scene->emission.local.density));
-        light = spectrum_scale(
-            light, camera_share_of_hit(scene, path, radiance, pdf, density, false, surface->point.position));
-    }
+    if (has_light_paths(scene))
+        light = spectrum_scale(light, camera_share_of_lamp(scene, path, surface, radiance, pdf, active));
     return black_unless(active, light);
 }
 

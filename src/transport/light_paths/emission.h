@@ -11,8 +11,9 @@
 /* Where a light path began. */
 typedef struct {
     Vec3 position, normal; /* on a local light; the normal is that of its front */
-    Ints node, flags;      /* in the light tree, or 0 for a distant light; and its shape's flags */
-    LightEnd end;          /* a local light's per_weight is still that of one area or steradian */
+    Floats ray_offset;
+    Ints node, flags; /* in the light tree, or 0 for a distant light; and its shape's flags */
+    LightEnd end;     /* a local light's per_weight is still that of one area or steradian */
 } Source;
 
 typedef struct {
@@ -60,6 +61,7 @@ KILN_FN void emit_from(const Scene *scene, const Emitter *emitter, int32_t node,
     ray->throughput = pick_spectrum(chosen, spectrum_scale(emission, size), ray->throughput);
     source->position = pick3(chosen, point.position, source->position);
     source->normal = pick3(chosen, point.normal, source->normal);
+    source->ray_offset = pick(chosen, point.ray_offset, source->ray_offset);
     source->flags = pick_int(chosen, splat_int(flags), source->flags);
     Floats per_emission = 1.0f / spectrum_sum(emission);
     source->end.per_weight = pick(chosen, per_emission, source->end.per_weight);
@@ -159,6 +161,7 @@ KILN_FN LightEnd light_end_at(const Scene *scene, const LightPath *light, Vec3 p
         end.per_weight *= pick(
             point, dot(offset, offset) * local_light_chance(&scene->lights, source->node, position, point),
             splat(1));
+    end.is_chained = light->is_chained;
     end.per_weight = pick(light->is_chained, behind_chain(scene, end, source->node == 0, offset).per_weight,
                           end.per_weight);
     return end;

@@ -3,7 +3,6 @@
 #define KILN_TRANSPORT_TABLES_EMISSION_H
 
 #include "transport/tables/lights.h"
-#include "transport/tables/photons.h"
 
 /* Of all local lights, or all distant ones. Light is summed over the channels. */
 typedef struct {
@@ -13,6 +12,19 @@ typedef struct {
     float per_strength; /* one over the intensity of the local lights, or the irradiance of the distant */
 } EmissionKind;
 
+enum { GATHER_MAP_SIDE = 64 };
+enum { BATCH_PHOTONS = 512 }; /* that are gathered together */
+
+/* Where one camera sends its gather rays (light_paths/gathering.h). The cells cover the image and the margin
+ * that the filter reaches. They are the likelier the more is seen there through mirrors and glass, and none
+ * has no chance. */
+typedef struct {
+    DiscreteDistribution cells;
+    float corner[2], cell[2]; /* in pixels */
+    int32_t rays;             /* for each batch of photons */
+    float angle;              /* the gather radius, over a photon's distance from the lens */
+} GatherMap;
+
 typedef struct {
     EmissionKind local, distant;
     DiscreteDistribution emitters; /* by their power */
@@ -21,8 +33,8 @@ typedef struct {
     float radius, reach;
     const int32_t *around; /* the closed shapes that may hold the start of a light path */
     int32_t around_count;
-    const PhotonMap *importon_maps; /* where the rays of each camera land after a specular chain */
-    int32_t most_bounces;           /* longer paths are left to the camera */
+    const GatherMap *gather_maps; /* one for each view */
+    int32_t most_bounces;         /* longer paths are left to the camera */
 } Emission;
 
 #endif

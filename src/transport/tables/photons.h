@@ -32,10 +32,7 @@ typedef struct {
         *photons; /* 2^(levels + PHOTON_LEAF_SHIFT), and one more can be read; NULL if there are too few */
     const PhotonLeaf *leaves;
     int32_t levels;
-    float sent;            /* photons, with those that did not land */
-    float pixel_angle;     /* of importons: the mean solid angle of a pixel */
-    int32_t are_importons; /* they came from a camera, where the walks start too; `vertex` is their first */
-    int32_t is_complete;   /* no specular shape is too large to aim photons at */
+    int32_t is_complete;        /* no specular shape is too large to aim photons at */
     const Bounds *shape_bounds; /* of the specular shapes; one more can be read */
     int32_t shape_count;
 } PhotonMap;

@@ -45,10 +45,10 @@ KILN_FN Floats chance_beside_light_paths(const Scene *scene, const ManifoldSampl
     LightEnd light = {pick(ends->is_distant,
                            distant_emission_density(&scene->emission, ends->origin, ends->target),
                            splat(scene->emission.local.density)),
-                      splat(0), splat(0)};
+                      splat(0), splat(0), mask_if(true)};
     light = behind_chain(scene, light, ends->is_distant, sub(ends->target, ends->origin));
-    Floats pdf = splat(0.25f),
-           product = camera_end_times(sample->camera_end, pdf, splat(0.75f)); /* typical */
+    Floats pdf = splat(TYPICAL_PDF),
+           product = camera_end_times(sample->camera_end, pdf, PI * pdf); /* if diffuse */
     return at_least(square_root(camera_share(scene, product, light, pdf, ends->bounces)), 1.0f / 64);
 }
 

@@ -7,7 +7,6 @@
 
 /* The other seeds are aimed at a specular shape, near the light, or anywhere, a third each. */
 #define SEEDS_FROM_PHOTONS 0.8f
-#define SEEDS_FROM_IMPORTONS 0.9f
 enum { PHOTON_CELL_SIZES = 6 }; /* a seed's photon is drawn from a cell of 1, 2, 4... leaves */
 
 /* The first photon of the leaf that holds a point. */
@@ -50,7 +49,7 @@ KILN_FN Ints nearby_photon(Ints leaf, Ints levels, Random *random) {
  * `blended` seed lies on the line through two of those, to reach the chains that no photon has taken. */
 KILN_FN Vec3 seed_from_photon(const PhotonMap *map, Ints leaf, Vec3 from, Mask blended, Random *random,
                               Mask active) {
-    float parallel_share = map->are_importons ? 0 : 0.2f;
+    const float parallel_share = 0.2f;
     Ints levels = min_int(to_ints(uniform(random) * (float)PHOTON_CELL_SIZES), splat_int(map->levels));
     Ints index = nearby_photon(leaf, levels, random);
     Vec3 vertex = GATHER_FIELD3(map->photons, vertex, index, active);
@@ -66,7 +65,7 @@ KILN_STAGE Seed draw_seed(const PhotonMap *map, const ChainEnds *ends, Ints leaf
                           Mask active) {
     const float widest = 0.6f; /* radians from the light; most of those seeds are far closer */
     const float blended_share = 0.4f, inexact_reach = 2.5f;
-    float photons = !map->photons ? 0 : map->are_importons ? SEEDS_FROM_IMPORTONS : SEEDS_FROM_PHOTONS;
+    float photons = map->photons ? SEEDS_FROM_PHOTONS : 0;
     Floats kind = (uniform(random) - photons) * (3 / (1 - photons)), per_distance;
     Vec2 u = uniform2(random);
     Vec3 anywhere = polar_direction(2.0f * u.x, u.y);

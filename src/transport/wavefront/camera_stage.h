@@ -80,18 +80,6 @@ KILN_STAGE void send_direct_beam(Tracer *tracer, Path *path, Mask active) {
     PUSH(&tracer->shadows, &shadow, active);
 }
 
-/* Gives a new path what it needs to share its light with the light paths. */
-KILN_STAGE void start_path_ends(const Scene *scene, const Task *task, Vec2 at, Vec2 lens, Path *path) {
-    const Camera *camera = &task->view.camera;
-    Footprint footprint = camera_footprint(camera, path->ray.direction);
-    Floats factor =
-        zero_unless(is_principal(camera, at), splat(sqrtf(LIGHT_PATH_EFFICIENCY * task->light_path_rate)));
-    path->ends.footprint.width = factor * footprint.width;
-    path->ends.footprint.widening = factor * footprint.widening;
-    if (importon_map_of(scene, &task->view))
-        open_chain(path, lens_position(camera, lens), factor > 0.0f, mask_if(true));
-}
-
 KILN_STAGE void send_forced_paths(Tracer *tracer, Path path, Ints forcing, Mask active) {
     PathFlight flying = {new_flight(), path},
                forced = force_collision(tracer->scene, &flying, forcing, active);
@@ -121,7 +109,8 @@ KILN_LOOP_STAGE void camera_stage(Tracer *tracer) {
     film_count_steps(&tracer->film, path.ray.tag, splat_int(1), active);
     active &= camera_ray(camera, at, lens, &path.ray.origin, &path.ray.direction);
     path.ray.throughput = grey(splat(1));
-    if (has_light_paths(tracer->scene)) start_path_ends(tracer->scene, task, at, lens, &path);
+    if (has_light_paths(tracer->scene))
+        start_path_ends(tracer->scene, &task->view, task->light_path_rate, at, lens, &path, active);
     if (stack_depth(tracer->scene)) {
         Mask too_nested = mask_if(false);
         path.medium_stack =

@@ -3,7 +3,7 @@
 #ifndef KILN_TRANSPORT_WAVEFRONT_LIGHT_STAGE_H
 #define KILN_TRANSPORT_WAVEFRONT_LIGHT_STAGE_H
 
-#include "transport/wavefront/manifold_stage.h"
+#include "transport/wavefront/gather_stage.h"
 
 KILN_STAGE void connection_stage(Tracer *tracer) {
     const Scene *scene = tracer->scene;
@@ -19,81 +19,91 @@ KILN_STAGE void connection_stage(Tracer *tracer) {
     score_connections(film, &connection, seen);
 }
 
-KILN_FN void connect_to_camera(Tracer *tracer, LightPath *light, const LightVertex *vertex, Mask active) {
-    const Scene *scene = tracer->scene;
-    const Task *task = tracer->task;
-    const Camera *camera = &task->view.camera;
-    Ray *arriving = &light->path.ray;
-    Vec2 lens = uniform2(&arriving->random);
-    Vec3 origin = vertex->position;
-    const SurfacePoint *point = &vertex->surface.point;
-    ImagePoint image = project_point(camera, origin, lens);
-    active &= image.is_ahead & is_in_frame(task, image.at);
-    if (!team_any(active)) return;
-    Response response = respond_toward(arriving, vertex, negate(image.direction), active);
-    Floats area = footprint_area(camera_footprint(camera, image.direction), image.distance);
+/* Projects a point through a random place of the lens. Returns the lanes in which it is in the frame. */
+KILN_FN Mask look_at(const Task *task, Vec3 point, Random *random, ImagePoint *image) {
+    *image = project_point(&task->view.camera, point, uniform2(random));
+    return image->is_ahead & is_in_frame(task, image->at);
+}
 
-    Connection connection = {*arriving, image.at, area * response.ratio_per_area, light->is_astray,
-                             light->path.medium_stack};
-    Ray *ray = &connection.ray;
-    ray->random = random_fork(&arriving->random);
-    ray->throughput = spectrum_scale(spectrum_mul(ray->throughput, response.intensity), light->power / area);
+/* For connections whose ray has its origin and its flux. */
+KILN_FN void send_connection(Tracer *tracer, Connection *connection, const ImagePoint *image,
+                             Response response, Mask active) {
+    const Task *task = tracer->task;
+    Ray *ray = &connection->ray;
+    Floats area = footprint_area(camera_footprint(&task->view.camera, image->direction), image->distance);
+    connection->at = image->at, connection->ratio = area * response.ratio_per_area;
+    ray->direction = negate(image->direction), ray->length = image->distance;
+    ray->throughput = spectrum_scale(spectrum_mul(ray->throughput, response.intensity), 1.0f / area);
     active &= has_light(ray->throughput);
-    if (!task->pilot_block) active = russian_roulette(ray, connection_chance(task, connection.ratio), active);
-    ray->direction = negate(image.direction), ray->length = image.distance;
+    if (!task->pilot_block)
+        active = russian_roulette(ray, connection_chance(task, connection->ratio), active);
+    PUSH(&tracer->connections, connection, active);
+    if (tracer->connections.count >= TEAM_SIZE) connection_stage(tracer);
+}
+
+KILN_FN Connection connection_of(LightPath *light) {
+    Path *path = &light->path;
+    Connection connection = {path->ray, vec2(splat(0), splat(0)), splat(0), light->is_astray,
+                             path->medium_stack};
+    connection.ray.random = random_fork(&path->ray.random);
+    connection.ray.throughput = spectrum_scale(path->ray.throughput, light->power);
+    return connection;
+}
+
+KILN_FN void connect_to_camera(Tracer *tracer, LightPath *light, const LightVertex *vertex, Mask active) {
+    ImagePoint image;
+    active &= look_at(tracer->task, vertex->position, &light->path.ray.random, &image);
+    if (!team_any(active)) return;
+    Response response = respond_toward(&light->path.ray, vertex, negate(image.direction), active);
+    Connection connection = connection_of(light);
+    Ray *ray = &connection.ray;
+    ray->direction = negate(image.direction);
     Mask on_surface = active & vertex->on_surface, too_nested = mask_if(false);
     if (any(on_surface)) {
-        ray->origin = pick3(on_surface, offset_origin(point, ray->direction), ray->origin);
-        too_nested = leave_interface_in(scene, &vertex->interface, ray, &connection.medium_stack, on_surface);
+        ray->origin = pick3(on_surface, offset_origin(&vertex->surface.point, ray->direction), ray->origin);
+        too_nested =
+            leave_interface_in(tracer->scene, &vertex->interface, ray, &connection.medium_stack, on_surface);
     }
     check_nesting(&tracer->film, too_nested);
-    PUSH(&tracer->connections, &connection, active);
+    send_connection(tracer, &connection, &image, response, active);
 }
 
-KILN_STAGE void send_camera_chains(Tracer *tracer, LightPath *light, const LightVertex *vertex, Ints medium,
-                                   Mask active) {
-    Path *path = &light->path;
-    CameraChain chain;
-    memset(&chain, 0, sizeof chain);
-    Ray *ray = &chain.connection.ray;
-    *ray = path->ray;
-    ray->random = random_fork(&path->ray.random);
-    ray->throughput = spectrum_scale(ray->throughput, light->power);
-    chain.connection.is_astray = light->is_astray, chain.connection.medium_stack = path->medium_stack;
-    chain.hit = path->hit, chain.medium = medium, chain.light_end = vertex->light_end,
-    chain.light = vertex->light;
-    BsdfValue typical = {grey(splat(0)), splat(0.25f)};
-    Floats worth = response_of(typical, splat(1), splat(1), vertex->light_end, vertex->light).ratio_per_area;
-    Mask too_nested = mask_if(false);
-    active =
-        start_camera_chain(tracer->scene, tracer->task, &chain, vertex->position, worth, active, &too_nested);
-    check_nesting(&tracer->film, too_nested & active);
-    PUSH(&tracer->camera_chains, &chain, active);
+KILN_STAGE void keep_photons(Tracer *tracer, LightPath *light, const LightVertex *vertex, Ints medium,
+                             Mask active) {
+    StoredPhoton photon = {vertex->position,  light->path.hit, medium,
+                           vertex->light_end, vertex->light,   connection_of(light)};
+    store_photon(tracer, &photon, active);
 }
 
-KILN_STAGE void camera_chain_stage(Tracer *tracer) {
-    const Scene *scene = tracer->scene;
-    const PhotonMap *map = importon_map_of(scene, &tracer->task->view);
-    Film *film = &tracer->film;
-    CameraChain chain;
-    Mask taken = POP(&tracer->camera_chains, &chain);
-    Connection connection = chain.connection;
-    SearchOutcome outcome = run_searches(scene, map, &chain.search, &chain.connection.ray.random, taken);
-    count_light_steps(film, to_floats(outcome.steps), taken);
-    connection.ray.random = random_fork(&chain.connection.ray.random);
-    connection.ray.throughput = spectrum_scale(connection.ray.throughput, inverse_chance(&chain.search));
-    if (team_any(outcome.again)) score_connections(film, &connection, outcome.again);
-    if (team_any(outcome.converged)) {
-        Mask too_nested = mask_if(false);
-        Mask lit = evaluate_camera_chain(scene, tracer->task, &chain, film->cancel, outcome.converged,
-                                         &connection, &too_nested);
-        check_nesting(film, too_nested);
-        lit = drop_nonfinite(film, &connection.ray, connection.ratio, lit);
-        COPY_LANES(&chain.connection, &connection, lit);
-        start_trial(map, &chain.search, &chain.connection.ray.random, lit);
-        outcome.live |= lit;
-    }
-    PUSH(&tracer->camera_chains, &chain, outcome.live);
+/* For paths that have just started. */
+KILN_STAGE void connect_lamps(Tracer *tracer, LightPath *light, Mask active) {
+    const Source *source = &light->source;
+    active &= (source->node > 0) & (source->end.per_radiance > 0.0f) &
+              (uniform(&light->path.ray.random) < GLINT_RATE);
+    if (!team_any(active)) return;
+    StoredPhoton photon;
+    memset(&photon, 0, sizeof photon);
+    photon.position = source->position, photon.light = source->end;
+    photon.medium =
+        pick_int(has_flag(source->flags, SHAPE_TWO_SIDED), splat_int(ON_TWO_SIDED_LAMP), splat_int(ON_LAMP));
+    Ray *ray = &photon.connection.ray;
+    ray->direction = source->normal, ray->length = source->ray_offset;
+    ray->throughput = spectrum_scale(light->path.ray.throughput, light->power * (1 / GLINT_RATE));
+    if (tracer->task->view.gather_map) store_photon(tracer, &photon, active);
+
+    ImagePoint image;
+    active &= look_at(tracer->task, source->position, &light->path.ray.random, &image);
+    if (!team_any(active)) return;
+    Response response = lamp_response(&photon, negate(image.direction));
+    SurfacePoint point = {source->position, source->normal, source->ray_offset};
+    ray->origin = offset_origin(&point, negate(image.direction));
+    ray->random = random_fork(&light->path.ray.random);
+    /* A lamp that names its media has the path's medium only on the path's side. */
+    photon.connection.medium_stack = light->path.medium_stack;
+    Mask same_side =
+        dot(light->path.ray.direction, source->normal) * dot(image.direction, source->normal) < 0.0f;
+    ray->throughput = spectrum_scale(ray->throughput, pick(photon.medium == ON_LAMP, splat(1), splat(2)));
+    send_connection(tracer, &photon.connection, &image, response, active & same_side);
 }
 
 /* Sets up the vertices at the end of the paths' flights. Those `passing` cross a null interface. */
@@ -138,9 +148,9 @@ KILN_STAGE Mask advance_light_paths(Tracer *tracer, LightPath *light, Mask taken
     vertex.light = light_end_at(scene, light, vertex.position, receives & (light->light_end == 0.0f));
     vertex.light_end = light->light_end;
     connect_to_camera(tracer, light, &vertex, receives);
-    if (tracer->task->view.importon_map)
-        send_camera_chains(tracer, light, &vertex, medium,
-                           receives & (ray->bounces < scene->emission.most_bounces));
+    if (tracer->task->view.gather_map)
+        keep_photons(tracer, light, &vertex, medium,
+                     receives & (ray->bounces < scene->emission.most_bounces));
 
     Mask short_enough = ray->bounces < scene->emission.most_bounces, going = passing,
          too_nested = mask_if(false);
@@ -159,11 +169,8 @@ KILN_STAGE Mask advance_light_paths(Tracer *tracer, LightPath *light, Mask taken
 
 /* Starts the paths of these numbers in the `idle` lanes. Returns those that have any light. */
 KILN_STAGE Mask restart_light_paths(Tracer *tracer, LightPath *light, Ints number, Mask idle) {
-    enum { STREAM_LIGHT_PATHS = 0x11947 };
     const Task *task = tracer->task;
-    Random pass = {splat_bits(task->stream[1]), splat_bits(task->stream[0])};
-    Random item =
-        random_child(random_child(pass, splat_bits(STREAM_LIGHT_PATHS)), splat_bits(task->light_item));
+    Random item = light_item_random(task, STREAM_LIGHT_PATHS);
     LightPath fresh;
     memset(&fresh, 0, sizeof fresh);
     fresh.path.ray.random = random_child(item, (Bits)number);
@@ -173,16 +180,9 @@ KILN_STAGE Mask restart_light_paths(Tracer *tracer, LightPath *light, Ints numbe
     Mask lit =
         emit_light_paths(tracer->scene, task->view.region, tracer->film.cancel, idle, &fresh, &too_nested);
     check_nesting(&tracer->film, too_nested);
+    connect_lamps(tracer, &fresh, lit);
     COPY_LANES(light, &fresh, idle);
     return lit;
-}
-
-/* Until fewer than `least` are waiting. */
-KILN_FN void run_camera_chains(Tracer *tracer, int least) {
-    for (check_cancel(&tracer->film);
-         tracer->camera_chains.count >= least && tracer->film.outcome == TRACE_FINISHED;
-         check_cancel(&tracer->film))
-        camera_chain_stage(tracer);
 }
 
 KILN_STAGE void trace_light_paths(Tracer *tracer) {
@@ -199,10 +199,10 @@ KILN_STAGE void trace_light_paths(Tracer *tracer) {
             number += idle & TEAM_SIZE;
         }
         active = advance_light_paths(tracer, &light, active);
-        if (tracer->connections.count >= TEAM_SIZE) connection_stage(tracer);
-        run_camera_chains(tracer, TEAM_SIZE);
+        check_cancel(&tracer->film);
     }
-    run_camera_chains(tracer, 1);
+    if (tracer->photon_count) gather_photons(tracer);
+    run_gathers(tracer, 1);
     if (tracer->connections.count) connection_stage(tracer);
 }
 

@@ -39,7 +39,7 @@ KILN_FN void open_queues(Tracer *tracer) {
     tracer->subpaths = empty_queue(w->subpaths, 0, WORD_OF(Subpath, medium_stack) + medium_stack);
     tracer->manifolds = empty_queue(w->manifolds, 0, WORDS(ManifoldSample));
     tracer->connections = empty_queue(w->connections, 0, WORD_OF(Connection, medium_stack) + medium_stack);
-    tracer->camera_chains = empty_queue(w->camera_chains, 0, WORDS(CameraChain));
+    tracer->gathers = empty_queue(w->gathers, 0, WORDS(Gather));
     int shadow_words =
         has_equiangular(scene) ? WORD_OF(ShadowFlight, remaining) : WORD_OF(ShadowFlight, onward);
     tracer->shadows = empty_queue(

@@ -3,7 +3,7 @@
 #define KILN_TRANSPORT_WAVEFRONT_TRACER_H
 
 #include "transport/checks.h"
-#include "transport/light_paths/camera_chains.h"
+#include "transport/light_paths/gathering.h"
 #include "transport/variance/manifold_sampling.h"
 #include "transport/variance/shadow_roulette.h"
 #include "transport/variance/sun_subpaths.h"
@@ -17,7 +17,8 @@ typedef struct {
     /* A GPU has thousands of teams, so the kernels that never use these queues do without their memory. */
     uint32_t manifolds[ONLY_CLOUDS || ONLY_SHAPES ? 1 : WORDS(ManifoldSample)][QUEUE_STRIDE];
     uint32_t connections[ONLY_CLOUDS || ONLY_SHAPES ? 1 : WORDS(Connection)][QUEUE_STRIDE];
-    uint32_t camera_chains[ONLY_CLOUDS || ONLY_SHAPES ? 1 : WORDS(CameraChain)][QUEUE_STRIDE];
+    uint32_t gathers[ONLY_CLOUDS || ONLY_SHAPES ? 1 : WORDS(Gather)][QUEUE_STRIDE];
+    uint32_t photons[ONLY_CLOUDS || ONLY_SHAPES ? 1 : WORDS(StoredPhoton)][BATCH_PHOTONS + 2 * TEAM_SIZE];
     double sample_weights[TILE_PIXELS];
     int32_t sample_counts[TILE_PIXELS], owed_splits[TILE_PIXELS], forcings[TILE_PIXELS];
 } Workspace;
@@ -27,7 +28,9 @@ typedef struct {
     const Task *task;
     Workspace *workspace;
     Film film;
-    Queue paths, arrivals, vertices, subpaths, shadows, manifolds, connections, camera_chains;
+    Queue paths, arrivals, vertices, subpaths, shadows, manifolds, connections, gathers;
+    int photon_count;
+    uint32_t photon_batches;
     int sample_count, next_sample;
     int pixel, pixel_start; /* the last pixel that got a sample, and the number of its first */
 } Tracer;

@@ -1,0 +1,261 @@
+/* Unbiased photon gathering (Qin and others, 2015) joins light paths to the camera through mirrors and glass.
+ * It finds the caustics that are seen through other specular surfaces. A photon is a receiver of a light
+ * path.
+ *
+ * Gather rays follow specular chains from the camera. Where one passes close to a photon, Newton's method
+ * turns it until it hits the photon, so nothing is blurred. The chain's light is divided by the chance of all
+ * the gather rays that would have led to it. They lie in a small ellipse, whose area is known. Trials within
+ * it are counted until one leads to the chain again, which makes up for the part that does not. */
+#ifndef KILN_TRANSPORT_LIGHT_PATHS_GATHERING_H
+#define KILN_TRANSPORT_LIGHT_PATHS_GATHERING_H
+
+#include "transport/light_paths/scattering.h"
+#include "transport/light_paths/splats.h"
+#include "transport/variance/manifold_walk.h"
+
+/* The start of a light path is a photon too, so that a lamp's glints are found. Its ray holds the lamp's
+ * normal, and as its length the ray offset. */
+enum { ON_LAMP = NO_COLLISION - 1, ON_TWO_SIDED_LAMP = NO_COLLISION - 2 };
+
+typedef struct {
+    Vec3 position;
+    Hit hit;
+    Ints medium; /* NO_COLLISION on a surface, or as above */
+    Floats light_end;
+    LightEnd light;
+    Connection
+        connection; /* with the ray that came here, until a chain is found; then as it reaches the camera */
+} StoredPhoton;
+
+/* Of the directions around a chain's first ray: |offset . axes[0]|^2 + |offset . axes[1]|^2 < 1. */
+typedef struct {
+    Vec3 centre, axes[2];
+} Ellipse;
+
+/* A photon, and a gather ray that has passed it. */
+typedef struct {
+    Vec2 lens;
+    ChainEnds ends;
+    Ints length; /* of the chain */
+    Vec3 seed;   /* the first ray: that of the gather ray, and later that of a trial */
+    Ellipse ellipse;
+    Ints trials;
+    Floats trial_weight; /* of those that fail: see trial_chance */
+    StoredPhoton photon;
+} Gather;
+
+enum { MOST_GATHER_TRIALS = 1 << 16 };
+
+/* Sets the ends and the first direction of the gather ray through `at`. Returns the lanes that have one. */
+KILN_FN Mask start_gather_ray(const Scene *scene, const View *view, Vec2 at, Vec2 lens, Random *random,
+                              ChainEnds *ends, Vec3 *direction, Mask *too_nested) {
+    Ray ray;
+    memset(&ray, 0, sizeof ray);
+    Mask has_ray =
+        camera_ray(&view->camera, at, lens, &ray.origin, &ray.direction) & is_principal(&view->camera, at);
+    if (stack_depth(scene))
+        ends->medium_stack = medium_stack_at_camera(&scene->geometry, view, &ray, too_nested);
+    ends->origin = lens_position(&view->camera, lens), ends->lobes = random_bits(random);
+    *direction = ray.direction;
+    return has_ray;
+}
+
+/* Where in the image a ray from the lens goes. */
+KILN_FN ImagePoint project_direction(const Camera *camera, const Gather *gather, Vec3 direction) {
+    const ChainEnds *ends = &gather->ends;
+    Footprint footprint = camera_footprint(camera, direction);
+    Floats past_start = 2.0f * footprint.width / footprint.widening + length(sub(ends->target, ends->origin));
+    return project_point(camera, along(ends->origin, direction, past_start), gather->lens);
+}
+
+/* The gather rays of a batch that take a direction, per steradian. */
+KILN_FN Floats gather_rays_toward(const Camera *camera, const GatherMap *map, const Gather *gather,
+                                  Vec3 direction, Mask active) {
+    ImagePoint image = project_direction(camera, gather, direction);
+    Floats density = gather_density(map, image.at, active & image.is_ahead);
+    return zero_unless(density > 0.0f,
+                       (float)map->rays * density / square(camera_footprint(camera, direction).widening));
+}
+
+/* Whether a ray passes within the gather radius of a photon. */
+KILN_FN Mask passes_photon(const GatherMap *map, const Ray *ray, Vec3 lens, Vec3 photon) {
+    Vec3 offset = sub(photon, ray->origin), sight = sub(photon, lens);
+    Floats ahead = dot(offset, ray->direction);
+    Vec3 across = along(offset, ray->direction, -ahead);
+    return dot(across, across) + square(minimum(ahead, splat(0))) <
+           map->angle * map->angle * dot(sight, sight);
+}
+
+typedef struct {
+    Vec3 direction, traced; /* of its first ray; `path` left along the second, within the tolerance */
+    Floats tolerance;
+    Path path;
+    ChainJacobian jacobian;
+    Floats distance; /* from its last vertex to the photon */
+} SolvedChain;
+
+/* Newton's method, on how far the last ray passes from the photon. A step that makes that worse is shortened.
+ * Returns the gathers whose seed passes the photon, and converges. */
+KILN_STAGE Mask solve_gather(const Scene *scene, const GatherMap *map, Gather *gather, Mask active,
+                             SolvedChain *solved, Ints *steps) {
+    enum { MOST_STEPS = 10, MOST_SETBACKS = 2 };
+    const ChainEnds *ends = &gather->ends;
+    Vec3 best = gather->seed, turn = zero3();
+    Mask converged = mask_if(false);
+    Floats least_miss = splat(FAR);
+    Ints setbacks = splat_int(0);
+    for (int step = 0; step < MOST_STEPS && any(active); step++) {
+        *steps += active & 1;
+        SolvedChain next;
+        next.traced = normalise(add(best, turn));
+        next.path = chain_along(ends, next.traced, random_fork(&gather->photon.connection.ray.random));
+        trace_chain(scene, ends, gather->length, NULL, &next.path, active);
+        const Ray *last = &next.path.ray;
+        Mask whole = next.path.chain.length == gather->length;
+        if (step == 0) active &= whole & passes_photon(map, last, ends->origin, ends->target);
+        Vec3 offset = sub(ends->target, last->origin);
+        next.distance = dot(offset, last->direction);
+        next.distance = times_sign(maximum(absolute(next.distance), 1e-4f * length(offset)), next.distance);
+        Vec3 across = along(offset, last->direction, -dot(offset, last->direction));
+        next.jacobian = chain_jacobian(&next.path, 1.0f / next.distance);
+        Vec3 newton = newton_step(&next.jacobian, next.traced, last->direction,
+                                  along(last->direction, across, 1.0f / next.distance));
+        next.direction = normalise(add(next.traced, newton));
+        next.tolerance = walk_tolerance(ends, &next.path, &next.jacobian);
+        Floats miss = dot(across, across), size = length(newton);
+        Mask done = active & whole & (size < next.tolerance),
+             better = whole & (miss < least_miss) & is_finite(size);
+        if (any(done)) COPY_LANES(solved, &next, done);
+        converged |= done & (next.distance > 0.0f);
+        best = pick3(better, next.traced, best), least_miss = pick(better, miss, least_miss);
+        turn = pick3(better, newton, scale(turn, splat(0.4f)));
+        setbacks += mask_not(better) & 1;
+        active = and_not(active & (setbacks <= MOST_SETBACKS), done);
+    }
+    return converged;
+}
+
+/* The rays that would pass the photon if the Jacobian J were constant, and that are not too far off: the
+ * ellipse's matrix is J^T J distance^2 / radius^2 + 1 / widest^2, and its axes are Cholesky's factor of that.
+ */
+KILN_FN Ellipse gather_ellipse(const GatherMap *map, const ChainEnds *ends, const SolvedChain *solved) {
+    Floats per_radius = solved->distance / (map->angle * length(sub(ends->target, ends->origin)));
+    Vec3 x = scale(solved->jacobian.columns[0], per_radius),
+         y = scale(solved->jacobian.columns[1], per_radius);
+    float least = 1 / (WIDEST_GATHER * WIDEST_GATHER * map->angle * map->angle);
+    Floats xx = dot(x, x), yy = dot(y, y), first = square_root(xx + least);
+    Floats determinant =
+        square(solved->jacobian.determinant * square(per_radius)) + least * (xx + yy + least);
+    Frame frame = frame_around(solved->traced);
+    Ellipse ellipse = {solved->direction,
+                       {along(scale(frame.x, first), frame.y, dot(x, y) / first),
+                        scale(frame.y, square_root(determinant) / first)}};
+    return ellipse;
+}
+
+KILN_FN Mask is_in_ellipse(const Ellipse *ellipse, Vec3 direction) {
+    Vec3 offset = sub(direction, ellipse->centre);
+    return square(dot(offset, ellipse->axes[0])) + square(dot(offset, ellipse->axes[1])) < 1.0f;
+}
+
+/* A chain that hardly spreads the view is smooth too, and its first trial mostly succeeds. So the trials face
+ * Russian roulette. */
+KILN_FN Floats trial_chance(const ChainEnds *ends, const SolvedChain *solved) {
+    Vec3 sight = sub(ends->target, ends->origin);
+    return clamp(0.1f * chain_area(&solved->jacobian, solved->distance) / dot(sight, sight), 0.1f, 1);
+}
+
+/* In the plane across its centre. */
+KILN_FN Floats ellipse_area(const Ellipse *ellipse) {
+    return PI / length(cross(ellipse->axes[0], ellipse->axes[1]));
+}
+
+KILN_FN Vec3 direction_in_ellipse(const Ellipse *ellipse, Vec2 u) {
+    const Vec3 *axes = ellipse->axes;
+    Vec3 across = cross(axes[0], axes[1]);
+    Floats sine, cosine, radius = square_root(u.x) / dot(across, across);
+    sine_cosine(u.y, &sine, &cosine);
+    Vec3 offset =
+        along(scale(cross(axes[1], across), radius * cosine), cross(across, axes[0]), radius * sine);
+    return normalise(along(offset, ellipse->centre, safe_root(1.0f - dot(offset, offset))));
+}
+
+KILN_FN void restore_vertex(const Scene *scene, const StoredPhoton *photon, Mask active,
+                            LightVertex *vertex) {
+    vertex->in_medium = active & (photon->medium > NO_COLLISION),
+    vertex->on_surface = active & (photon->medium == NO_COLLISION);
+    vertex->light_end = photon->light_end, vertex->light = photon->light;
+    if (has_media(scene))
+        vertex->phase = scatterer_of(&scene->media, photon->medium, vertex->in_medium).phase;
+    if (!any(vertex->on_surface)) return;
+    Path path;
+    memset(&path, 0, sizeof path);
+    path.ray = photon->connection.ray, path.hit = photon->hit;
+    describe_interface(scene, &path.ray, &photon->connection.medium_stack, &path.hit, vertex->on_surface,
+                       &vertex->interface);
+    set_up_vertex(scene, &path, &vertex->interface, vertex->on_surface, &vertex->surface);
+}
+
+KILN_FN Response lamp_response(const StoredPhoton *photon, Vec3 toward) {
+    Floats cosine = dot(photon->connection.ray.direction, toward);
+    Floats spread = pick(photon->medium == ON_LAMP, positive_part(cosine), 0.5f * absolute(cosine));
+    Response response = {grey(spread * (1 / PI)),
+                         -first_camera_end(splat(1), cosine) * glint_light_end(photon->light)};
+    return response;
+}
+
+/* For gathers whose first seed has converged, and that have their ellipse: makes their connections, which
+ * lack only the count of trials. Returns those that have any light. */
+KILN_STAGE Mask connect_gather(const Scene *scene, const Task *task, Gather *gather, SolvedChain *solved,
+                               const volatile int *cancel, Mask active, Connection *connection,
+                               Mask *too_nested) {
+    const Camera *camera = &task->view.camera;
+    const ChainEnds *ends = &gather->ends;
+    *connection = gather->photon.connection;
+    Ray *ray = &connection->ray;
+    ray->random = random_fork(&gather->photon.connection.ray.random);
+    ImagePoint image = project_direction(camera, gather, solved->direction);
+    Floats rays = gather_rays_toward(camera, gather_map_of(scene, &task->view), gather, gather->seed, active);
+    active &= image.is_ahead & is_in_frame(task, image.at) & (rays > 0.0f);
+    if (!any(active)) return active;
+    Path *path = &solved->path;
+    if (has_media(scene)) { /* once more, for the transmittance */
+        *path = chain_along(ends, solved->traced, random_fork(&ray->random));
+        trace_chain(scene, ends, gather->length, cancel, path, active);
+        active &= path->chain.length == gather->length;
+    }
+    Vec3 last = normalise(sub(ends->target, path->ray.origin));
+    PathEnds first = first_path_ends(scene, &task->view, image.at, solved->direction, 1, active);
+    Floats area =
+        chain_weight_area(path, &first, &solved->jacobian, solved->distance, sub(ends->target, ends->origin));
+    LightVertex vertex;
+    restore_vertex(scene, &gather->photon, active &= area > 0.0f, &vertex);
+    Response response = respond_toward(ray, &vertex, negate(last), active);
+    Mask on_lamp = gather->photon.medium < NO_COLLISION;
+    Response glint = lamp_response(&gather->photon, negate(last));
+    COPY_LANES(&response, &glint, on_lamp);
+    SurfacePoint end = {ends->target, ray->direction, zero_unless(on_lamp, ray->length)};
+    if (any(vertex.on_surface)) end = pick_point(vertex.on_surface, vertex.surface.point, end);
+    connection->at = image.at, connection->ratio = area * response.ratio_per_area;
+    Floats footprint = chain_area(&solved->jacobian, solved->distance) * square(first.footprint.widening);
+    Floats gathers = rays * ellipse_area(&gather->ellipse) / dot(gather->seed, solved->direction);
+    ray->throughput =
+        spectrum_scale(spectrum_mul(spectrum_mul(ray->throughput, path->ray.throughput), response.intensity),
+                       1.0f / (footprint * gathers));
+    ray->origin = path->ray.origin, ray->direction = last,
+    ray->bounces = path->ray.bounces + gather->photon.connection.ray.bounces;
+    Floats clearance = (end.ray_offset + 2 * ROUNDING * solved->distance) / absolute(dot(last, end.normal));
+    ray->length = positive_part(length(sub(ends->target, ray->origin)) -
+                                zero_unless(vertex.on_surface | on_lamp, clearance));
+    active &= has_light(ray->throughput) & (ray->bounces <= scene->emission.most_bounces);
+    if (!task->pilot_block)
+        active = russian_roulette(ray, connection_chance(task, connection->ratio), active);
+    connection->medium_stack = path->medium_stack;
+    active = trace_connection(scene, connection, cancel, active, too_nested);
+    if (scene->geometry.has_sides)
+        connection->is_astray |= vertex.in_medium & (connection->medium_stack.inside[0] !=
+                                                     gather->photon.connection.medium_stack.inside[0]);
+    return active;
+}
+
+#endif
