@@ -137,6 +137,9 @@ KILN_STAGE void follow_chain(const Scene *scene, Path *path, const Surface *surf
     open_chain(path, offset_origin(&vertex->point, path->ray.direction), mask_not(specular | aimed),
                and_not(active, extends));
     if (!any(extends)) return;
+    /* A camera's ray may start well ahead of its lens. */
+    distance =
+        pick(path->chain.length == 0, length(sub(vertex->point.position, path->chain.receiver)), distance);
     extend_chain(scene, path, surface, vertex, arriving, distance, extends);
     ChainJacobian jacobian = chain_jacobian(path, splat(0));
     path->inverse_pdf = pick(extends & path->chain.is_open,

@@ -152,7 +152,7 @@ def test_parallel_light_reaches_late_collisions_by_way_of_a_mirror(kiln):
 
 @pytest.mark.parametrize(("material", "height"), [("mirror", 0.6), ("glass", 1.5)])
 def test_shading_normals_that_are_bent_and_rays_that_are_mirrored(kiln, material, height):
-    """The normals lean by about 55 degrees. Paths find a lamp in the light's place by themselves."""
+    """The normals lean by about 55 degrees. Plain paths find a lamp in the light's place."""
     corners = np.array([[0, 0], [1, 0], [1, 1], [0, 0], [1, 1], [0, 1]]) - 0.5
     normals = np.c_[0.8 * corners[:, 0] - 1.5, corners[:, 1], np.ones(6)]
     sheet = write_ply(kiln.folder / "sheet.ply", np.c_[4 * corners, np.ones(6)], unit(normals))
@@ -196,6 +196,25 @@ def test_the_audit_meets_many_lamps_behind_glass(kiln):
     assert "manifold_sampling" in result.attrs["techniques"]
     plain = kiln.render(job, "--set", "sampling.integrator=plain", "--spp-per-pass", 128)
     assert_means_agree(result, plain, precision=0.05)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "aperture", "distant"), [("box", 0, True), ("tent", 0.3, False)]
+)
+def test_the_glint_on_a_mirror_ball(kiln, kernel, aperture, distant):
+    """One camera ray in 100,000 would meet it. The ball of radius 1 reflects the intensity E / 4,
+    as if from foci cos(45) / 2 and 1 / (2 cos(45)) behind the point of reflection."""
+    job = {
+        "image": {"width": 4, "height": 4, "filter": kernel},
+        "sampling": {"spp_per_pass": 2048},
+        "camera": {"from": [0, 0, 50], "to": [0, 0, 0], "fov": 4, "aperture": aperture},
+        "lights": [sun([1, 0.2, 0])] if distant else [],
+        "shapes": [{"type": "sphere", "material": "mirror"}],
+    }
+    if not distant:
+        job["shapes"].append(lamp([1000, 200, 0], 1) | {"emission": 1.04e6 / np.pi})
+    flux = 0.25 / (50 * (50 - 0.5**0.5 / 2))
+    assert_mean(kiln.render(job), flux / (2 * np.tan(np.radians(2))) ** 2, precision=0.025)
 
 
 def test_several_suns_behind_a_window(kiln):

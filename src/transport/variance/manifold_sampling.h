@@ -5,6 +5,7 @@
 #define KILN_TRANSPORT_VARIANCE_MANIFOLD_SAMPLING_H
 
 #include "transport/shadow_ray.h"
+#include "transport/variance/glints.h"
 #include "transport/variance/manifold_search.h"
 #include "transport/variance/window_sampling.h"
 #include "transport/volume_event.h"
@@ -21,11 +22,14 @@ typedef struct {
     MediumStack medium_stack;
     Ints medium; /* NO_COLLISION for a surface */
     CameraEnd camera_end;
+    PixelReceiver pixel; /* if the receiver is the lens */
 
     LightPoint local;
     LightSample distant;
     ChainSearch search;
 } ManifoldSample;
+
+KILN_FN Mask is_at_lens(const ManifoldSample *sample) { return sample->search.ends.cone > 0.0f; }
 
 /* No path can hit a light of no size, so manifold sampling takes every chain to one. */
 KILN_FN Mask has_size(const ManifoldSample *sample) {
@@ -69,7 +73,8 @@ KILN_STAGE Mask start_manifold_sample(const Scene *scene, ManifoldSample *sample
     ends->target = pick3(distant, sample->distant.direction, sample->local.point.position);
     Mask sized = has_size(sample);
     active = (distant & has_light(sample->distant.weight)) | local;
-    active &= pick_int(sized, has_fixed_normals(ends->bounces + 1), mask_if(!lights->omit_point_caustics));
+    active &= pick_int(sized, has_fixed_normals(ends->bounces + 1),
+                       and_not(mask_if(!lights->omit_point_caustics), is_at_lens(sample)));
 
     Vec3 offset = sub(ends->target, ends->origin);
     Floats pdf = pick(distant, sample->distant.pdf,
@@ -77,7 +82,7 @@ KILN_STAGE Mask start_manifold_sample(const Scene *scene, ManifoldSample *sample
     const PhotonMap *map = &scene->photon_map;
     active &= ends->bounces < scene->max_bounces;
     Floats importance = splat(1);
-    if (map->photons && any(active)) {
+    if (map->photons && any(and_not(active, is_at_lens(sample)))) {
         Ints first = sample->search.photon_leaf = photon_leaf(map, ends->origin, active);
         importance = caustic_importance(map, first, ends->origin, active);
         ends->reflection_chance =
@@ -111,6 +116,20 @@ KILN_FN Mask manifold_sample_in_medium(const Scene *scene, const VolumeVertex *v
     sample->search.ends.origin = vertex->ray.origin, sample->search.ends.bounces = vertex->ray.bounces;
     sample->camera_end = vertex->camera_end;
     return start_manifold_sample(scene, sample, visited, active);
+}
+
+/* For paths that have just left the camera. */
+KILN_STAGE Mask manifold_sample_at_lens(const Scene *scene, const Camera *camera, const Path *path,
+                                        PixelReceiver pixel, Mask active, ManifoldSample *sample) {
+    *sample = new_manifold_sample(&path->ray, &path->medium_stack, splat_int(NO_COLLISION));
+    sample->ray.random =
+        random_fork(&sample->ray.random); /* apart from the sample at the path's first vertex */
+    sample->pixel = pixel;
+    ChainEnds *ends = &sample->search.ends;
+    ends->origin = path->chain.receiver, ends->cone = pixel_cone(camera, pixel, &ends->normal);
+    ends->reflection_chance = splat(0.5f);
+    active &= uniform(&sample->ray.random) < GLINT_RATE;
+    return start_manifold_sample(scene, sample, splat(GLINT_RATE), active);
 }
 
 /* The receiver of a sample that is on a surface. Returns the lanes where it has a lobe that can be evaluated.
@@ -183,8 +202,8 @@ KILN_FN Spectrum receiver_response(const Scene *scene, ManifoldSample *sample, V
 
 /* For samples whose first walk has converged. `ray` gets the light of their chains, before the division by P.
  * Returns those that have any. */
-KILN_STAGE Mask evaluate_chain(const Scene *scene, ManifoldSample *sample, const volatile int *cancel,
-                               Mask active, Ray *ray, Mask *too_nested) {
+KILN_STAGE Mask evaluate_chain(const Scene *scene, const Camera *camera, ManifoldSample *sample,
+                               const volatile int *cancel, Mask active, Ray *ray, Mask *too_nested) {
     const ChainEnds *ends = &sample->search.ends;
     const FoundChain *found = &sample->search.found;
     Path path = chain_along(ends, found->direction, random_fork(&sample->ray.random));
@@ -205,8 +224,13 @@ KILN_STAGE Mask evaluate_chain(const Scene *scene, ManifoldSample *sample, const
     active &= has_light(light.weight) & (pdf != 0.0f) & (spread != 0.0f);
     LightEnd light_end = chain_light_end(scene, ends, &light, path.ray.origin);
     light_end.density *= path.ends.camera_end;
-    Spectrum response =
-        receiver_response(scene, sample, found->direction, pdf, light_end, path.ray.bounces, active);
+    Spectrum response = receiver_response(scene, sample, found->direction, pdf, light_end, path.ray.bounces,
+                                          and_not(active, is_at_lens(sample)));
+    if (any(active & is_at_lens(sample))) {
+        response = pick_spectrum(
+            is_at_lens(sample), grey(pixel_response(camera, sample->pixel, found->direction, pdf)), response);
+        worth /= pick(is_at_lens(sample), square(ends->cone), splat(1));
+    }
     path.ray.throughput = spectrum_mul(spectrum_mul(path.ray.throughput, sample->ray.throughput), response);
     *ray = ray_to_light(&path.ray, &light, 1.0f / spread);
     ray->throughput = black_unless(active, ray->throughput), ray->tag = sample->ray.tag;

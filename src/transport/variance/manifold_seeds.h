@@ -64,7 +64,7 @@ KILN_FN Vec3 seed_from_photon(const PhotonMap *map, Ints leaf, Vec3 from, Mask b
 KILN_STAGE Seed draw_seed(const PhotonMap *map, const ChainEnds *ends, Ints leaf, Random *random,
                           Mask active) {
     const float widest = 0.6f; /* radians from the light; most of those seeds are far closer */
-    const float blended_share = 0.4f, inexact_reach = 2.5f;
+    const float blended_share = 0.4f, inexact_reach = 2.5f, reach_in_cone = 10;
     float photons = map->photons ? SEEDS_FROM_PHOTONS : 0;
     Floats kind = (uniform(random) - photons) * (3 / (1 - photons)), per_distance;
     Vec2 u = uniform2(random);
@@ -72,6 +72,9 @@ KILN_STAGE Seed draw_seed(const PhotonMap *map, const ChainEnds *ends, Ints leaf
     Vec3 at_light = along(toward_target(ends, ends->origin, &per_distance), anywhere,
                           widest * square(square(uniform(random))));
     Vec3 seed = pick3(kind >= 2.0f, at_light, add(anywhere, ends->normal));
+    Mask in_cone = ends->cone > 0.0f;
+    seed = pick3(in_cone, along(ends->normal, anywhere, ends->cone * square_root(uniform(random))), seed);
+    active = and_not(active, in_cone);
     Mask at_shape = active & (kind < 1.0f) & mask_if(map->shape_count), at_photon = active & (kind < 0.0f);
     Mask exact = at_photon & (uniform(random) >= blended_share);
     if (map->shape_count)
@@ -79,7 +82,8 @@ KILN_STAGE Seed draw_seed(const PhotonMap *map, const ChainEnds *ends, Ints leaf
     if (map->photons)
         seed = pick3(at_photon, seed_from_photon(map, leaf, ends->origin, mask_not(exact), random, at_photon),
                      seed);
-    Seed drawn = {normalise(seed), pick(exact, splat(1), splat(inexact_reach))};
+    Seed drawn = {normalise(seed),
+                  pick(exact, splat(1), pick(in_cone, splat(reach_in_cone), splat(inexact_reach)))};
     return drawn;
 }
 

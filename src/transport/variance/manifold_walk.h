@@ -9,6 +9,7 @@
 /* The two ends of the chains that are sought. */
 typedef struct {
     Vec3 origin, normal; /* a chain leaves on the normal's side; in a medium the normal is 0 */
+    Floats cone;         /* if not 0, only the chains within this angle of the normal are sought */
     MediumStack medium_stack;
     Ints bounces; /* with the receiver */
     Bits lobes;   /* names the numbers that choose reflection or refraction, the same for every walk */
@@ -242,9 +243,11 @@ KILN_STAGE Mask walk_step(const Scene *scene, const ChainEnds *ends, ManifoldWal
     walk->miss = pick(better, miss, walk->miss);
     Ints spent = pick_int(better, splat_int(1),
                           pick_int(is_seed, splat_int(WALK_STEPS), splat_int(STEPS_FOR_A_SETBACK)));
-    /* A walk that is heading for a chain far from its seed would not count, so it gives up. */
+    /* A walk that is heading for a chain far from its seed, or from the cone, would not count, so it gives
+     * up. */
     Seed lenient = {walk->seed.direction, 3.0f * walk->seed.reach};
-    spent = pick_int(and_not(better, is_in_basin(found, lenient)), splat_int(WALK_STEPS), spent);
+    Mask astray = (ends->cone > 0.0f) & (length(sub(found->direction, ends->normal)) > 3.0f * ends->cone);
+    spent = pick_int(better & (astray | mask_not(is_in_basin(found, lenient))), splat_int(WALK_STEPS), spent);
     walk->patience = pick_int(active, walk->patience - spent, walk->patience);
     return converged;
 }

@@ -1,0 +1,69 @@
+/* A glint is the image of a small light in a mirror or in glass, and can be far smaller than a pixel. To find
+ * it, manifold sampling takes the camera's lens for a receiver, whose response is one pixel's filter. */
+#ifndef KILN_TRANSPORT_VARIANCE_GLINTS_H
+#define KILN_TRANSPORT_VARIANCE_GLINTS_H
+
+#include "transport/projection.h"
+#include "transport/specular_chain.h"
+#include "transport/task.h"
+
+#define GLINT_RATE 0.25f /* the share of the camera's samples that look for one */
+/* A pixel holds few chains, so a walk finds one this many times as often as MANIFOLD_EFFICIENCY says. */
+#define GLINT_EFFICIENCY 30.0f
+
+typedef struct {
+    Vec2 centre; /* in the image */
+    Vec2 lens;   /* as camera_ray takes it */
+} PixelReceiver;
+
+/* A walk turns a ray about one point, and single precision must resolve a pixel from there. The pilot run has
+ * no filter. */
+KILN_FN bool finds_glints(const Scene *scene, const Task *task) {
+    const Camera *camera = &task->view.camera;
+    const float *radius = camera->filter.radius;
+    float across = fabsf(camera->pixel[0]) * radius[0], down = fabsf(camera->pixel[1]) * radius[1];
+    return has_manifolds(scene) && !task->pilot_block && camera->projection == PROJECT_PERSPECTIVE &&
+           fminf(across, down) > 1e-5f && fmaxf(across, down) < 0.3f;
+}
+
+/* What stands for one over the pdf of a camera ray in the MIS weights. */
+KILN_FN Floats glint_inverse_pdf(const Camera *camera, Vec3 direction) {
+    return GLINT_EFFICIENCY * square(camera_footprint(camera, direction).widening);
+}
+
+/* Lets a camera path share the lights that it sees through specular surfaces. */
+KILN_FN void open_chain_at_lens(const Camera *camera, Vec2 lens, Path *path) {
+    open_chain(path, lens_position(camera, lens), mask_if(true), mask_if(true));
+    path->chain.inverse_pdf = glint_inverse_pdf(camera, path->ray.direction);
+}
+
+/* Sets the direction of the pixel's centre, and returns how far from that its filter reaches. */
+KILN_FN Floats pixel_cone(const Camera *camera, PixelReceiver pixel, Vec3 *axis) {
+    const float *radius = camera->filter.radius;
+    Vec3 origin, direction;
+    camera_ray(camera, pixel.centre, pixel.lens, &origin, axis);
+    Floats versine = splat(0);
+    for (int corner = 0; corner < 4; corner++) {
+        Vec2 at = vec2(pixel.centre.x + (corner & 1 ? radius[0] : -radius[0]),
+                       pixel.centre.y + (corner & 2 ? radius[1] : -radius[1]));
+        camera_ray(camera, at, pixel.lens, &origin, &direction);
+        versine = maximum(versine, versine_between(*axis, direction));
+    }
+    return square_root(2.0f * versine);
+}
+
+/* The pixel's filter per steradian, times the MIS weight of the density `pdf`. */
+KILN_FN Floats pixel_response(const Camera *camera, PixelReceiver pixel, Vec3 direction, Floats pdf) {
+    const Filter *filter = &camera->filter;
+    Vec3 ahead = transform_vector(&camera->to_camera, direction), film = scale(ahead, 1.0f / ahead.z);
+    if (camera->aperture > 0) film = along(film, lens_point(camera, pixel.lens), splat(1 / camera->focus));
+    Floats x = (film.x - camera->corner[0]) / camera->pixel[0] - pixel.centre.x;
+    Floats y = (film.y - camera->corner[1]) / camera->pixel[1] - pixel.centre.y;
+    Floats inverse_pdf = glint_inverse_pdf(camera, direction);
+    return zero_unless((ahead.z > 0.0f) & (absolute(x) < filter->radius[0]) &
+                           (absolute(y) < filter->radius[1]),
+                       filter_density(filter, 0, x) * filter_density(filter, 1, y) * GLINT_EFFICIENCY /
+                           inverse_pdf * mis_weight(1.0f / (inverse_pdf * pdf)));
+}
+
+#endif
