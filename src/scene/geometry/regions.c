@@ -104,20 +104,24 @@ static bool may_hold_camera(const Tables *tables, Bounds bounds) {
  * nearly as small as their rounding error, so a small one is made to emit outward only. A mesh must be
  * star-shaped, or its parts might be wound in opposite ways. */
 static void hide_insides_of_lamps(GeometryBuilder *builder) {
-    const double small = 0.01; /* of its distance from the sensors */
+    const double small = 0.01, tiny = 0.001; /* of its distance from the sensors */
     for (size_t i = 0; i < builder->description->shape_count; i++) {
         const ShapeSpec *spec = &builder->description->shapes[i];
         Shape *shape = &builder->shapes[i];
         int32_t kind = shape->flags & (SHAPE_EMITS | SHAPE_TWO_SIDED | SHAPE_NULL | SHAPE_GLASS);
-        if (kind != (SHAPE_EMITS | SHAPE_TWO_SIDED) || spec->type == SHAPE_PLANE ||
-            may_hold_camera(builder->tables, shape->bounds) ||
-            triple_length(bounds_size(shape->bounds)) >
-                small * farthest_sensor(builder->tables, bounds_centre(shape->bounds)))
-            continue;
+        if (kind != (SHAPE_EMITS | SHAPE_TWO_SIDED) || spec->type == SHAPE_PLANE) continue;
+        double size = triple_length(bounds_size(shape->bounds)) /
+                      farthest_sensor(builder->tables, bounds_centre(shape->bounds));
+        if (size > small || may_hold_camera(builder->tables, shape->bounds)) continue;
         double volume = volume_within(builder, i);
         int32_t flags = (shape->flags & ~SHAPE_REVERSED) | (volume < 0 ? SHAPE_REVERSED : 0);
         if (volume == 0 || (spec->has_sides && flags != shape->flags)) continue;
-        if (!builder->drafts[i].mesh || is_star_shaped(spec->mesh)) shape->flags = flags & ~SHAPE_TWO_SIDED;
+        bool is_mesh = builder->drafts[i].mesh;
+        if (is_mesh && !is_star_shaped(spec->mesh)) continue;
+        shape->flags = flags & ~SHAPE_TWO_SIDED;
+        if (is_mesh && size < tiny)
+            note_correction(&builder->tables->notes, "tiny-lamps",
+                            "let the inside of a tiny two-sided mesh lamp shine through it");
     }
 }
 
