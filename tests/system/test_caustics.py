@@ -22,10 +22,8 @@ from random_scenes import medium, pick, point
 from support import assert_mean, assert_means_agree, estimate
 from waves import WATER, Waves, fresnel, unit
 
-WITH_AND_WITHOUT_LIGHT_PATHS = (
-    "sampling.light_paths_per_sample=1",
-    "sampling.techniques.light_paths=false",
-)
+NO_LIGHT_PATHS = "sampling.techniques.light_paths=false"
+WITH_AND_WITHOUT_LIGHT_PATHS = "sampling.light_paths_per_sample=1", NO_LIGHT_PATHS
 SEEDS = range(int(os.environ.get("KILN_TEST_SEEDS", "3")))
 
 
@@ -131,7 +129,11 @@ def test_the_reflection_in_a_coat(kiln, light):
         reflected = fresnel((x + 1.3) / np.sqrt((x + 1.3) ** 2 + y**2 + 1), 1.5)
         return lit_floor(x, y, [0.3, 0, 1]) + reflected * lit_floor(x, y, [-1.3, 0, 1])
 
-    assert_mean(kiln.render(job), Scene(job, radiance).truth(16).mean(), precision=2e-4)
+    assert_mean(
+        kiln.render(job, "--set", NO_LIGHT_PATHS),
+        Scene(job, radiance).truth(16).mean(),
+        precision=2e-4,
+    )
 
 
 def test_rough_glass_is_lit_from_behind_by_way_of_a_mirror(kiln):
@@ -147,7 +149,7 @@ def test_parallel_light_reaches_late_collisions_by_way_of_a_mirror(kiln):
     """Light of over 64 bounces is a fifth of what this slab reflects."""
     scene = slab(64, g=0.85)
     job = scene.at_size(8) | {"shapes": [wall(-1.5, "mirror")]}
-    assert_mean(kiln.render(job), 2 * scene.radiance(0, 0), precision=0.03)
+    assert_mean(kiln.render(job, "--set", NO_LIGHT_PATHS), 2 * scene.radiance(0, 0), precision=0.03)
 
 
 @pytest.mark.parametrize(("material", "height"), [("mirror", 0.6), ("glass", 1.5)])
@@ -215,6 +217,20 @@ def test_the_glint_on_a_mirror_ball(kiln, kernel, aperture, distant):
         job["shapes"].append(lamp([1000, 200, 0], 1) | {"emission": 1.04e6 / np.pi})
     flux = 0.25 / (50 * (50 - 0.5**0.5 / 2))
     assert_mean(kiln.render(job), flux / (2 * np.tan(np.radians(2))) ** 2, precision=0.025)
+
+
+def test_a_lamp_seen_through_its_bulb(kiln):
+    """Light paths and manifold sampling share its glint. A black lamp at the centre of a ball
+    sends 0.96 I to the camera, 0.8 away."""
+    job = {
+        "image": {"width": 5, "height": 5},
+        "sampling": {"spp_per_pass": 256},
+        "camera": {"from": [0, 0, 0.8], "to": [0, 0, 0], "fov": 20},
+        "shapes": [lamp([0, 0, 0], 1e-3), {"type": "sphere", "radius": 0.1, "material": "glass"}],
+    }
+    mean = 0.96 / (0.8 * 2 * np.tan(np.radians(10))) ** 2
+    for setting in (*WITH_AND_WITHOUT_LIGHT_PATHS, "sampling.light_paths_per_sample=0.05"):
+        assert_mean(kiln.render(job, "--set", setting), mean, precision=0.05)
 
 
 def test_several_suns_behind_a_window(kiln):

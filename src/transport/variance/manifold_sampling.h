@@ -128,8 +128,8 @@ KILN_STAGE Mask manifold_sample_at_lens(const Scene *scene, const Camera *camera
     ChainEnds *ends = &sample->search.ends;
     ends->origin = path->chain.receiver, ends->cone = pixel_cone(camera, pixel, &ends->normal);
     ends->reflection_chance = splat(0.5f);
-    active &= uniform(&sample->ray.random) < GLINT_RATE;
-    return start_manifold_sample(scene, sample, splat(GLINT_RATE), active);
+    active &= uniform(&sample->ray.random) < LENS_SAMPLE_RATE;
+    return start_manifold_sample(scene, sample, splat(LENS_SAMPLE_RATE), active);
 }
 
 /* The receiver of a sample that is on a surface. Returns the lanes where it has a lobe that can be evaluated.
@@ -202,7 +202,7 @@ KILN_FN Spectrum receiver_response(const Scene *scene, ManifoldSample *sample, V
 
 /* For samples whose first walk has converged. `ray` gets the light of their chains, before the division by P.
  * Returns those that have any. */
-KILN_STAGE Mask evaluate_chain(const Scene *scene, const Camera *camera, ManifoldSample *sample,
+KILN_STAGE Mask evaluate_chain(const Scene *scene, const Task *task, ManifoldSample *sample,
                                const volatile int *cancel, Mask active, Ray *ray, Mask *too_nested) {
     const ChainEnds *ends = &sample->search.ends;
     const FoundChain *found = &sample->search.found;
@@ -226,10 +226,14 @@ KILN_STAGE Mask evaluate_chain(const Scene *scene, const Camera *camera, Manifol
     light_end.density *= path.ends.camera_end;
     Spectrum response = receiver_response(scene, sample, found->direction, pdf, light_end, path.ray.bounces,
                                           and_not(active, is_at_lens(sample)));
-    if (any(active & is_at_lens(sample))) {
-        response = pick_spectrum(
-            is_at_lens(sample), grey(pixel_response(camera, sample->pixel, found->direction, pdf)), response);
-        worth /= pick(is_at_lens(sample), square(ends->cone), splat(1));
+    Mask glints = active & is_at_lens(sample), of_lamp = and_not(glints, ends->is_distant);
+    if (any(glints)) {
+        Floats seen = pixel_response(&task->view.camera, sample->pixel, found->direction, pdf);
+        if (has_light_paths(scene) && any(of_lamp))
+            seen *= pick(of_lamp, camera_share_of_glint(scene, task, sample->pixel.lens, found->direction, path, &sample->local,
+                                                        spectrum_scale(light.weight, light.pdf), of_lamp), splat(1));
+        response = pick_spectrum(glints, grey(seen), response);
+        worth /= pick(glints, square(ends->cone), splat(1)); /* a narrow cone has few chains */
     }
     path.ray.throughput = spectrum_mul(spectrum_mul(path.ray.throughput, sample->ray.throughput), response);
     *ray = ray_to_light(&path.ray, &light, 1.0f / spread);
