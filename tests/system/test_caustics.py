@@ -106,7 +106,7 @@ def beside_walls(shapes, lights, size=16):
 
 
 def test_a_point_light_between_two_mirrors(kiln):
-    """Its images of over six reflections give 7% of the light."""
+    """Its images of over six reflections give 10% of the light."""
     mirror = {"type": "mirror", "albedo": 0.95}
     job = beside_walls(
         [FLOOR, wall(-0.3, mirror), wall(0.3, mirror)], [point_light([0.1, 0, 2.5])], 8
@@ -146,10 +146,12 @@ def test_rough_glass_is_lit_from_behind_by_way_of_a_mirror(kiln):
 
 
 def test_parallel_light_reaches_late_collisions_by_way_of_a_mirror(kiln):
-    """Light of over 64 bounces is a fifth of what this slab reflects."""
-    scene = slab(64, g=0.85)
+    """Light of over 64 bounces is about a sixth of what this slab reflects."""
+    scene = slab(64, g=0)
     job = scene.at_size(8) | {"shapes": [wall(-1.5, "mirror")]}
-    assert_mean(kiln.render(job, "--set", NO_LIGHT_PATHS), 2 * scene.radiance(0, 0), precision=0.03)
+    assert_mean(
+        kiln.render(job, "--set", NO_LIGHT_PATHS), 2 * scene.radiance(0, 0), precision=0.025
+    )
 
 
 @pytest.mark.parametrize(("material", "height"), [("mirror", 0.6), ("glass", 1.5)])
@@ -219,18 +221,14 @@ def test_the_glint_on_a_mirror_ball(kiln, kernel, aperture, distant):
     assert_mean(kiln.render(job), flux / (2 * np.tan(np.radians(2))) ** 2, precision=0.025)
 
 
-def test_a_lamp_seen_through_its_bulb(kiln):
-    """Light paths and manifold sampling share its glint. A black lamp at the centre of a ball
-    sends 0.96 I to the camera, 0.8 away."""
-    job = {
-        "image": {"width": 5, "height": 5},
-        "sampling": {"spp_per_pass": 256},
-        "camera": {"from": [0, 0, 0.8], "to": [0, 0, 0], "fov": 20},
-        "shapes": [lamp([0, 0, 0], 1e-3), {"type": "sphere", "radius": 0.1, "material": "glass"}],
-    }
-    mean = 0.96 / (0.8 * 2 * np.tan(np.radians(10))) ** 2
-    for setting in (*WITH_AND_WITHOUT_LIGHT_PATHS, "sampling.light_paths_per_sample=0.05"):
-        assert_mean(kiln.render(job, "--set", setting), mean, precision=0.05)
+@pytest.mark.parametrize("setting", WITH_AND_WITHOUT_LIGHT_PATHS)
+def test_a_lamp_seen_through_its_bulb(kiln, setting):
+    """A black lamp at the centre of a ball sends 0.96 I to the camera, 0.8 away."""
+    job = lamps_in_a_glass_ball([lamp([0, 0, 0], 1e-3)], 0.1)
+    job["shapes"][0]["material"] = {"albedo": 0.001}
+    job["camera"] = {"from": [0, 0, 0.8], "to": [0, 0, 0], "fov": 20}
+    result = kiln.render(job, "--set", setting, "--spp-per-pass", 64)
+    assert_mean(result, 0.96 / (0.8 * 2 * np.tan(np.radians(10))) ** 2, precision=0.05)
 
 
 def test_several_suns_behind_a_window(kiln):

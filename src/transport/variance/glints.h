@@ -55,22 +55,25 @@ KILN_FN Floats pixel_cone(const Camera *camera, PixelReceiver pixel, Vec3 *axis)
 KILN_FN Vec2 image_place(const Camera *camera, Vec2 lens, Vec3 direction) {
     Vec3 ahead = transform_vector(&camera->to_camera, direction), film = scale(ahead, 1.0f / ahead.z);
     if (camera->aperture > 0) film = along(film, lens_point(camera, lens), splat(1 / camera->focus));
-    return vec2((film.x - camera->corner[0]) / camera->pixel[0], (film.y - camera->corner[1]) / camera->pixel[1]);
+    return vec2((film.x - camera->corner[0]) / camera->pixel[0],
+                (film.y - camera->corner[1]) / camera->pixel[1]);
 }
 
 /* The pixel's filter per steradian, times the MIS weight of the density `pdf`. */
 KILN_FN Floats pixel_response(const Camera *camera, PixelReceiver pixel, Vec3 direction, Floats pdf) {
     const Filter *filter = &camera->filter;
     Vec2 at = image_place(camera, pixel.lens, direction);
-    Floats x = at.x - pixel.centre.x, y = at.y - pixel.centre.y, inverse_pdf = glint_inverse_pdf(camera, direction);
-    return zero_unless((inverse_pdf > 0.0f) & (absolute(x) < filter->radius[0]) & (absolute(y) < filter->radius[1]),
-                       filter_density(filter, 0, x) * filter_density(filter, 1, y) * GLINT_EFFICIENCY / inverse_pdf *
-                           mis_weight(1.0f / (inverse_pdf * pdf)));
+    Floats x = at.x - pixel.centre.x, y = at.y - pixel.centre.y,
+           inverse_pdf = glint_inverse_pdf(camera, direction);
+    return zero_unless((inverse_pdf > 0.0f) & (absolute(x) < filter->radius[0]) &
+                           (absolute(y) < filter->radius[1]),
+                       filter_density(filter, 0, x) * filter_density(filter, 1, y) * GLINT_EFFICIENCY /
+                           inverse_pdf * mis_weight(1.0f / (inverse_pdf * pdf)));
 }
 
 /* What light paths leave of a lamp's glint: as much as for a camera path that had taken this `chain`. */
-KILN_STAGE Floats camera_share_of_glint(const Scene *scene, const Task *task, Vec2 lens, Vec3 direction, Path chain,
-                                        const LightPoint *light, Spectrum radiance, Mask active) {
+KILN_STAGE Floats camera_share_of_glint(const Scene *scene, const Task *task, Vec2 lens, Vec3 direction,
+                                        Path chain, const LightPoint *light, Spectrum radiance, Mask active) {
     const Camera *camera = &task->view.camera;
     chain.ends = first_path_ends(scene, &task->view, image_place(camera, lens, direction), direction,
                                  LIGHT_PATH_EFFICIENCY * task->light_path_rate, active);

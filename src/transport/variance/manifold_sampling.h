@@ -230,8 +230,11 @@ KILN_STAGE Mask evaluate_chain(const Scene *scene, const Task *task, ManifoldSam
     if (any(glints)) {
         Floats seen = pixel_response(&task->view.camera, sample->pixel, found->direction, pdf);
         if (has_light_paths(scene) && any(of_lamp))
-            seen *= pick(of_lamp, camera_share_of_glint(scene, task, sample->pixel.lens, found->direction, path, &sample->local,
-                                                        spectrum_scale(light.weight, light.pdf), of_lamp), splat(1));
+            seen *=
+                pick(of_lamp,
+                     camera_share_of_glint(scene, task, sample->pixel.lens, found->direction, path,
+                                           &sample->local, spectrum_scale(light.weight, light.pdf), of_lamp),
+                     splat(1));
         response = pick_spectrum(glints, grey(seen), response);
         worth /= pick(glints, square(ends->cone), splat(1)); /* a narrow cone has few chains */
     }

@@ -22,8 +22,7 @@ KILN_STAGE void manifold_stage(Tracer *tracer) {
              spectrum_scale(sample.ray.throughput, inverse_chance(&sample.search)), again);
     if (team_any(converged)) {
         Ray light;
-        Mask lit = evaluate_chain(scene, tracer->task, &sample, film->cancel, converged, &light,
-                                  &too_nested);
+        Mask lit = evaluate_chain(scene, tracer->task, &sample, film->cancel, converged, &light, &too_nested);
         check_nesting(film, too_nested);
         lit &= drop_nonfinite(film, &light, splat(0), converged);
         keep_chain(&sample, &light, lit);
