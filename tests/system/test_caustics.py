@@ -227,7 +227,8 @@ def test_a_lamp_seen_through_its_bulb(kiln, setting):
     job = lamps_in_a_glass_ball([lamp([0, 0, 0], 1e-3)], 0.1)
     job["shapes"][0]["material"] = {"albedo": 0.001}
     job["camera"] = {"from": [0, 0, 0.8], "to": [0, 0, 0], "fov": 20}
-    result = kiln.render(job, "--set", setting, "--spp-per-pass", 64)
+    job["image"] = {"width": 15, "height": 15}
+    result = kiln.render(job, "--set", setting, "--spp-per-pass", 128)
     assert_mean(result, 0.96 / (0.8 * 2 * np.tan(np.radians(10))) ** 2, precision=0.05)
 
 

@@ -35,7 +35,7 @@ def cells_at(x, y, size):
 
 @dataclass
 class Waves:
-    """Of period 1 each way, about `depth` over a floor at z = 0. The largest slope is `steepness`."""
+    """Of period 1 each way, about `depth` over a floor at z = 0, with slopes to `steepness`."""
 
     steepness: float
     depth: float
