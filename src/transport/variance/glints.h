@@ -15,14 +15,21 @@ typedef struct {
     Vec2 lens;   /* as camera_ray takes it */
 } PixelReceiver;
 
-/* A walk turns a ray about one point, and single precision must resolve a pixel from there. The pilot run has
- * no filter. */
+/* The pilot run's pixels are blocks of the image's. */
+KILN_FN Filter filter_of(const Task *task) {
+    Filter block = {
+        KERNEL_BOX, {0.5f * (float)task->pilot_block, 0.5f * (float)task->pilot_block}, 0, {0, 0}};
+    return task->pilot_block ? block : task->view.camera.filter;
+}
+
+/* A walk turns a ray about one point, and single precision must resolve a pixel from there. */
 KILN_FN bool finds_glints(const Scene *scene, const Task *task) {
     const Camera *camera = &task->view.camera;
-    const float *radius = camera->filter.radius;
-    float across = fabsf(camera->pixel[0]) * radius[0], down = fabsf(camera->pixel[1]) * radius[1];
-    return has_manifolds(scene) && !task->pilot_block && camera->projection == PROJECT_PERSPECTIVE &&
-           fminf(across, down) > 1e-5f && fmaxf(across, down) < 0.3f;
+    Filter filter = filter_of(task);
+    float across = fabsf(camera->pixel[0]) * filter.radius[0],
+          down = fabsf(camera->pixel[1]) * filter.radius[1];
+    return has_manifolds(scene) && camera->projection == PROJECT_PERSPECTIVE && fminf(across, down) > 1e-5f &&
+           fmaxf(across, down) < 0.3f;
 }
 
 /* What stands for one over the pdf of a camera ray in the MIS weights. */
@@ -37,8 +44,10 @@ KILN_FN void open_chain_at_lens(const Camera *camera, Vec2 lens, Path *path) {
 }
 
 /* Sets the direction of the pixel's centre, and returns how far from that its filter reaches. */
-KILN_FN Floats pixel_cone(const Camera *camera, PixelReceiver pixel, Vec3 *axis) {
-    const float *radius = camera->filter.radius;
+KILN_FN Floats pixel_cone(const Task *task, PixelReceiver pixel, Vec3 *axis) {
+    const Camera *camera = &task->view.camera;
+    Filter filter = filter_of(task);
+    const float *radius = filter.radius;
     Vec3 origin, direction;
     camera_ray(camera, pixel.centre, pixel.lens, &origin, axis);
     Floats versine = splat(0);
@@ -60,14 +69,15 @@ KILN_FN Vec2 image_place(const Camera *camera, Vec2 lens, Vec3 direction) {
 }
 
 /* The pixel's filter per steradian, times the MIS weight of the density `pdf`. */
-KILN_FN Floats pixel_response(const Camera *camera, PixelReceiver pixel, Vec3 direction, Floats pdf) {
-    const Filter *filter = &camera->filter;
+KILN_FN Floats pixel_response(const Task *task, PixelReceiver pixel, Vec3 direction, Floats pdf) {
+    const Camera *camera = &task->view.camera;
+    Filter filter = filter_of(task);
     Vec2 at = image_place(camera, pixel.lens, direction);
     Floats x = at.x - pixel.centre.x, y = at.y - pixel.centre.y,
            inverse_pdf = glint_inverse_pdf(camera, direction);
-    return zero_unless((inverse_pdf > 0.0f) & (absolute(x) < filter->radius[0]) &
-                           (absolute(y) < filter->radius[1]),
-                       filter_density(filter, 0, x) * filter_density(filter, 1, y) * GLINT_EFFICIENCY /
+    return zero_unless((inverse_pdf > 0.0f) & (absolute(x) < filter.radius[0]) &
+                           (absolute(y) < filter.radius[1]),
+                       filter_density(&filter, 0, x) * filter_density(&filter, 1, y) * GLINT_EFFICIENCY /
                            inverse_pdf * mis_weight(1.0f / (inverse_pdf * pdf)));
 }
 

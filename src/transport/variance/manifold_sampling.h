@@ -119,14 +119,14 @@ KILN_FN Mask manifold_sample_in_medium(const Scene *scene, const VolumeVertex *v
 }
 
 /* For paths that have just left the camera. */
-KILN_STAGE Mask manifold_sample_at_lens(const Scene *scene, const Camera *camera, const Path *path,
+KILN_STAGE Mask manifold_sample_at_lens(const Scene *scene, const Task *task, const Path *path,
                                         PixelReceiver pixel, Mask active, ManifoldSample *sample) {
     *sample = new_manifold_sample(&path->ray, &path->medium_stack, splat_int(NO_COLLISION));
     sample->ray.random =
         random_fork(&sample->ray.random); /* apart from the sample at the path's first vertex */
     sample->pixel = pixel;
     ChainEnds *ends = &sample->search.ends;
-    ends->origin = path->chain.receiver, ends->cone = pixel_cone(camera, pixel, &ends->normal);
+    ends->origin = path->chain.receiver, ends->cone = pixel_cone(task, pixel, &ends->normal);
     ends->reflection_chance = splat(0.5f);
     active &= uniform(&sample->ray.random) < LENS_SAMPLE_RATE;
     return start_manifold_sample(scene, sample, splat(LENS_SAMPLE_RATE), active);
@@ -228,7 +228,7 @@ KILN_STAGE Mask evaluate_chain(const Scene *scene, const Task *task, ManifoldSam
                                           and_not(active, is_at_lens(sample)));
     Mask glints = active & is_at_lens(sample), of_lamp = and_not(glints, ends->is_distant);
     if (any(glints)) {
-        Floats seen = pixel_response(&task->view.camera, sample->pixel, found->direction, pdf);
+        Floats seen = pixel_response(task, sample->pixel, found->direction, pdf);
         if (has_light_paths(scene) && any(of_lamp))
             seen *=
                 pick(of_lamp,

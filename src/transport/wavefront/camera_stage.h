@@ -88,10 +88,9 @@ KILN_STAGE void send_forced_paths(Tracer *tracer, Path path, Ints forcing, Mask 
 }
 
 KILN_STAGE void look_for_glints(Tracer *tracer, Path *path, PixelReceiver pixel, Mask active) {
-    const Camera *camera = &tracer->task->view.camera;
-    open_chain_at_lens(camera, pixel.lens, path);
+    open_chain_at_lens(&tracer->task->view.camera, pixel.lens, path);
     ManifoldSample sample;
-    active = manifold_sample_at_lens(tracer->scene, camera, path, pixel, active, &sample);
+    active = manifold_sample_at_lens(tracer->scene, tracer->task, path, pixel, active, &sample);
     PUSH(&tracer->manifolds, &sample, active);
 }
 
@@ -136,7 +135,8 @@ KILN_LOOP_STAGE void camera_stage(Tracer *tracer) {
     if (is_plain(tracer->scene)) {
         trace_plain(tracer->scene, &tracer->film, &path, active);
     } else {
-        PixelReceiver pixel = {vec2(to_floats(x) + 0.5f, to_floats(y) + 0.5f), lens};
+        float side = task->pilot_block ? (float)task->pilot_block : 1;
+        PixelReceiver pixel = {vec2((to_floats(x) + 0.5f) * side, (to_floats(y) + 0.5f) * side), lens};
         if (finds_glints(tracer->scene, task)) look_for_glints(tracer, &path, pixel, active);
         if (has_media(tracer->scene) && uses(tracer->scene, TECHNIQUE_DIRECT_BEAM))
             send_direct_beam(tracer, &path, active);
