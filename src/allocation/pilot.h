@@ -10,6 +10,8 @@ typedef struct {
     double collided;  /* the chance that its first flight ends in a medium */
     double rebounded; /* that it begins with two bounces off surfaces */
     double entered;   /* that it comes to a collision at which a plan could split it */
+    double manifold_steps,
+        manifold_squares; /* manifold sampling's part of the cost, and the squares of its finds */
 } PilotBlock;
 
 typedef struct {

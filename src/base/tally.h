@@ -19,6 +19,8 @@ typedef enum {
     TALLY_PILOT_REBOUNDED,
     TALLY_PILOT_ENTERED,
     TALLY_PILOT_STEPS,
+    TALLY_PILOT_MANIFOLD_STEPS,
+    TALLY_PILOT_MANIFOLD_SQUARES,
     TALLY_PILOT_LIGHT,
     TALLY_BOUNCES, /* the last of them, so that a work result can leave off its empty rows */
     /* These are means over pixels of a pass's image. */
@@ -35,7 +37,8 @@ enum {
     SPLAT_TALLIES = 1 << TALLY_IMAGE | 1 << TALLY_BOUNCES, /* light paths add to these: see splat_sums.h */
     LAYER_TALLIES = 1 << TALLY_ALBEDO | 1 << TALLY_NORMAL | 1 << TALLY_DEPTH,
     PILOT_TALLIES = 1 << TALLY_PILOT_RADIANCE | 1 << TALLY_PILOT_COLLIDED | 1 << TALLY_PILOT_REBOUNDED |
-                    1 << TALLY_PILOT_ENTERED | 1 << TALLY_PILOT_STEPS
+                    1 << TALLY_PILOT_ENTERED | 1 << TALLY_PILOT_STEPS | 1 << TALLY_PILOT_MANIFOLD_STEPS |
+                    1 << TALLY_PILOT_MANIFOLD_SQUARES
 };
 
 #define FOR_EACH_TALLY(kind, set)                                                                            \

@@ -1,5 +1,6 @@
 #include "device/device.h"
 
+#include "allocation/manifolds.h"
 #include "allocation/plan.h"
 #include "device/light_pilot.h"
 
@@ -28,8 +29,12 @@ static bool keep_plans(Device *device, const DeviceSensor *sensors, const Pilot 
     const BlockPlan *kept = sensors->backend->keep_plan(sensors->backend, list, total, error);
     int first = 0;
     for (size_t i = 0; i < count; i++) {
-        device->sensors[sensors[i].spec - device->description->sensors].plan =
-            (SamplePlan){kept, first, pilots[i].shift, pilots[i].across};
+        DeviceSensor *sensor = &device->sensors[sensors[i].spec - device->description->sensors];
+        if (device->techniques & TECHNIQUE_SAMPLE_ALLOCATION)
+            sensor->manifold_roulette =
+                (float)(1 - choose_manifold_rate(&pilots[i],
+                                                 (double)sensor->light_plan.paths / samples_in_pass(sensor)));
+        sensor->plan = (SamplePlan){kept, first, pilots[i].shift, pilots[i].across};
         first += pilots[i].across * pilots[i].down;
     }
     return kept != NULL;
@@ -111,7 +116,12 @@ Device *device_open(const Description *description, const BuiltScene *scene, Dev
         device_close(device);
         return NULL;
     }
-    for (size_t i = 0; i < count; i++) grids[i] = grid_of(&sensors[i]); /* the light plans are known now */
+    bool all_have_light_paths = true; /* which take the place of equiangular samples */
+    for (size_t i = 0; i < count; i++) {
+        grids[i] = grid_of(&sensors[i]); /* the light plans are known now */
+        all_have_light_paths &= grids[i].light_paths > 0;
+    }
+    if (all_have_light_paths) device->techniques &= ~(Techniques)TECHNIQUE_EQUIANGULAR;
     device->tiling = tiling_of(grids, count, description->sampling.spp_per_pass);
     return device;
 }

@@ -9,11 +9,6 @@ enum { SAMPLES_PER_PATH = 8 }; /* of one pass */
  * mean. */
 static const double QUANTUM_SHARE = 0x1p-26;
 
-static double samples_in_pass(const DeviceSensor *sensor) {
-    SensorGrid grid = grid_of(sensor);
-    return (double)grid.width * grid.height * (double)sensor->spp_per_pass;
-}
-
 static size_t tasks_for(const DeviceSensor *sensor, size_t sensors) {
     double wanted =
         fmin(fmax(samples_in_pass(sensor) / (SAMPLES_PER_PATH * TASK_PATHS), LEAST_TASKS), MOST_TASKS);

@@ -18,7 +18,7 @@ int pilot_shift(const Tiling *tiling) {
 
 /* `passes` are the results of one task in each pass. */
 static void summarise_tile(const Task *task, WorkResult *const *passes, const Pilot *pilot) {
-    double mean[TILE_PIXELS * 5] = {0}, m2[TILE_PIXELS * 5] = {0}; /* the five PILOT_TALLIES */
+    double mean[TILE_PIXELS * 7] = {0}, m2[TILE_PIXELS * 7] = {0}; /* the seven PILOT_TALLIES */
     Moments moments = {(size_t)task->layout.size, 1, mean, m2, {0}};
     for (int pass = 0; pass < PILOT_PASSES; pass++) moments_add(&moments, passes[pass]->values, pass + 1);
     const int32_t *start = task->layout.start;
@@ -30,7 +30,9 @@ static void summarise_tile(const Task *task, WorkResult *const *passes, const Pi
             .steps = mean[start[TALLY_PILOT_STEPS] + i],
             .collided = mean[start[TALLY_PILOT_COLLIDED] + i],
             .rebounded = mean[start[TALLY_PILOT_REBOUNDED] + i],
-            .entered = mean[start[TALLY_PILOT_ENTERED] + i]};
+            .entered = mean[start[TALLY_PILOT_ENTERED] + i],
+            .manifold_steps = mean[start[TALLY_PILOT_MANIFOLD_STEPS] + i],
+            .manifold_squares = mean[start[TALLY_PILOT_MANIFOLD_SQUARES] + i]};
 }
 
 /* The blocks are the pixels of a frame of their own. */

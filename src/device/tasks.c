@@ -27,13 +27,18 @@ SensorGrid grid_of(const DeviceSensor *sensor) {
                         .quantum = plan.paths ? plan.quantum * image->scale : 0};
 }
 
+double samples_in_pass(const DeviceSensor *sensor) {
+    SensorGrid grid = grid_of(sensor);
+    return (double)grid.width * grid.height * (double)sensor->spp_per_pass;
+}
+
 static void assign_slice(Task *task, const Tiling *tiling, const DeviceSensor *sensor, WorkItem item) {
     Tile tile = task->tile = tile_of(tiling, item.tile);
     task->layout = work_layout(tiling->sensors[tile.sensor].tallies, tile.width * tile.height);
     task->slice_spp = (int)(slice_start(tiling, item.slice + 1) - slice_start(tiling, item.slice));
     task->full_slice_spp = (int)slice_start(tiling, 1);
     task->weight = (double)task->slice_spp / (double)tiling->spp_per_pass * sensor->spec->image.scale;
-    task->plan = sensor->plan;
+    task->plan = sensor->plan, task->manifold_roulette = sensor->manifold_roulette;
 }
 
 /* A sensor's light items share its paths evenly. */

@@ -10,6 +10,7 @@ typedef struct {
     const View *view;
     Backend *backend;
     SamplePlan plan;
+    float manifold_roulette; /* as in Task */
     LightPlan light_plan;
     int64_t spp_per_pass;
 } DeviceSensor;
@@ -20,6 +21,9 @@ static inline float light_path_rate(const DeviceSensor *sensor) {
 
 /* The sensor's whole stored image, with its light plan. */
 SensorGrid grid_of(const DeviceSensor *sensor);
+
+/* From the sensor, before they are shared out unevenly. */
+double samples_in_pass(const DeviceSensor *sensor);
 
 /* `sensors` are those of the tiling. */
 Task task_of(const Tiling *tiling, const DeviceSensor *sensors, WorkItem item);

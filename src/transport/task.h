@@ -60,9 +60,10 @@ typedef struct {
     double weight;                 /* of the slice's mean in the pass */
     float layer_factor;            /* takes the image's scale out of that weight again */
     SamplePlan plan;
-    int32_t light_paths;  /* that this item traces */
-    uint32_t light_item;  /* its number among the sensor's light items; with `stream` it names their random
-                             numbers */
+    float manifold_roulette; /* the share of manifold samples that is dropped */
+    int32_t light_paths;     /* that this item traces */
+    uint32_t light_item;     /* its number among the sensor's light items; with `stream` it names their random
+                                numbers */
     float per_light_path; /* one over the sensor's light paths in a pass, or 0; set in its tiles' tasks too */
     float light_path_rate; /* those paths, over the mean samples of one pixel in a pass */
     SplatTarget splats;

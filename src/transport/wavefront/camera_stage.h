@@ -91,7 +91,7 @@ KILN_STAGE void look_for_glints(Tracer *tracer, Path *path, PixelReceiver pixel,
     open_chain_at_lens(&tracer->task->view.camera, pixel.lens, path);
     ManifoldSample sample;
     active = manifold_sample_at_lens(tracer->scene, tracer->task, path, pixel, active, &sample);
-    PUSH(&tracer->manifolds, &sample, active);
+    send_manifold_sample(tracer, &sample, active);
 }
 
 KILN_LOOP_STAGE void camera_stage(Tracer *tracer) {

@@ -18,8 +18,11 @@ KILN_STAGE void manifold_stage(Tracer *tracer) {
                                  &converged, &again);
     }
     film_count_steps(film, sample.ray.tag, steps, taken);
-    film_add(film, sample.ray.tag, sample.ray.bounces,
-             spectrum_scale(sample.ray.throughput, inverse_chance(&sample.search)), again);
+    Spectrum found = spectrum_scale(sample.ray.throughput, inverse_chance(&sample.search));
+    film_add(film, sample.ray.tag, sample.ray.bounces, found, again);
+    film_count(film, TALLY_PILOT_MANIFOLD_STEPS, sample.ray.tag, to_floats(steps), taken);
+    film_count(film, TALLY_PILOT_MANIFOLD_SQUARES, sample.ray.tag,
+               square(spectrum_sum(found) * tag_share(sample.ray.tag)), again);
     if (team_any(converged)) {
         Ray light;
         Mask lit = evaluate_chain(scene, tracer->task, &sample, film->cancel, converged, &light, &too_nested);

@@ -8,7 +8,7 @@
 KILN_STAGE void send_manifold_samples(Tracer *tracer, const Path *path, Mask active) {
     ManifoldSample sample;
     active = manifold_sample_at_surface(tracer->scene, path, active, &sample);
-    PUSH(&tracer->manifolds, &sample, active);
+    send_manifold_sample(tracer, &sample, active);
 }
 
 KILN_LOOP_STAGE void surface_stage(Tracer *tracer) {

@@ -56,6 +56,12 @@ KILN_FN void send_path(Tracer *tracer, const Path *path, Mask chosen) {
     PUSH_PATH(tracer, paths, &flying, chosen);
 }
 
+/* Russian roulette keeps only so many as the pilot run found to pay. */
+KILN_FN void send_manifold_sample(Tracer *tracer, ManifoldSample *sample, Mask chosen) {
+    chosen = russian_roulette(&sample->ray, splat(1 - tracer->task->manifold_roulette), chosen);
+    PUSH(&tracer->manifolds, sample, chosen);
+}
+
 /* `ray` ends at the light. */
 KILN_FN void send_shadow(Tracer *tracer, const Ray *ray, const MediumStack *medium_stack, Mask chosen) {
     ShadowFlight shadow = new_shadow(ray, medium_stack);

@@ -61,7 +61,7 @@ KILN_STAGE void send_manifold_samples_in_media(Tracer *tracer, const VolumeVerte
     ManifoldSample sample;
     Floats visited = visit_chance(tracer->scene, vertex->cell_word, vertex->ray.bounces);
     active = manifold_sample_in_medium(tracer->scene, vertex, visited, active, &sample);
-    PUSH(&tracer->manifolds, &sample, active);
+    send_manifold_sample(tracer, &sample, active);
 }
 
 KILN_LOOP_STAGE void vertex_stage(Tracer *tracer) {
