@@ -1,2 +1,2 @@
-add_library(kiln_allocation STATIC light_paths.c manifolds.c pilot.c plan.c samples.c)
+add_library(kiln_allocation STATIC guiding_lobes.c guiding_map.c guiding_samples.c light_paths.c manifolds.c pilot.c plan.c samples.c)
 target_link_libraries(kiln_allocation PUBLIC kiln_base)

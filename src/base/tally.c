@@ -1,6 +1,7 @@
 #include "base/tally.h"
 
 #include "base/light_pilot.h"
+#include "base/path_record.h"
 
 static const TallyType TYPES[TALLY_KINDS] = {
     [TALLY_IMAGE] = {{0}, BINS_PIXELS, COMPONENTS_CHANNELS},
@@ -19,6 +20,7 @@ static const TallyType TYPES[TALLY_KINDS] = {
                                       BINS_PIXELS,
                                       COMPONENTS_NONE},
     [TALLY_PILOT_LIGHT] = {{"light", "what light paths bring", NULL}, BINS_LIGHT_PILOT, COMPONENTS_NONE},
+    [TALLY_PATH_RECORDS] = {{"records", "see path_record.h", NULL}, BINS_PIXELS, COMPONENTS_RECORD},
     [TALLY_BOUNCES] = {{"bounces", "mean up to each bounce", NULL}, BINS_BOUNCES, COMPONENTS_CHANNELS},
     [TALLY_MEAN] = {{"mean", "mean over x and y in each pass", NULL}, BINS_WHOLE_IMAGE, COMPONENTS_CHANNELS},
     [TALLY_PROBES] = {{"probes", "mean over a probe", NULL}, BINS_PROBES, COMPONENTS_CHANNELS},
@@ -27,8 +29,10 @@ static const TallyType TYPES[TALLY_KINDS] = {
 const TallyType *tally_type(TallyKind kind) { return &TYPES[kind]; }
 
 int tally_width(TallyKind kind) {
-    const int widths[] = {
-        [COMPONENTS_CHANNELS] = SPECTRUM_SAMPLES, [COMPONENTS_XYZ] = 3, [COMPONENTS_NONE] = 1};
+    const int widths[] = {[COMPONENTS_CHANNELS] = SPECTRUM_SAMPLES,
+                          [COMPONENTS_XYZ] = 3,
+                          [COMPONENTS_RECORD] = RECORD_VALUES,
+                          [COMPONENTS_NONE] = 1};
     return widths[TYPES[kind].components];
 }
 

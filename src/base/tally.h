@@ -22,6 +22,7 @@ typedef enum {
     TALLY_PILOT_MANIFOLD_STEPS,
     TALLY_PILOT_MANIFOLD_SQUARES,
     TALLY_PILOT_LIGHT,
+    TALLY_PATH_RECORDS,
     TALLY_BOUNCES, /* the last of them, so that a work result can leave off its empty rows */
     /* These are means over pixels of a pass's image. */
     TALLY_MEAN,
@@ -46,7 +47,7 @@ enum {
         if ((set) >> kind & 1)
 
 typedef enum { BINS_PIXELS, BINS_BOUNCES, BINS_WHOLE_IMAGE, BINS_PROBES, BINS_LIGHT_PILOT } Bins;
-typedef enum { COMPONENTS_CHANNELS, COMPONENTS_XYZ, COMPONENTS_NONE } Components;
+typedef enum { COMPONENTS_CHANNELS, COMPONENTS_XYZ, COMPONENTS_RECORD, COMPONENTS_NONE } Components;
 enum { BOUNCE_ROWS = 1025 }; /* the last holds 1024 bounces and more */
 
 typedef struct {

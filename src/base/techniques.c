@@ -6,7 +6,7 @@ const char *technique_name(int index) {
         "shadow_roulette",   "splitting",         "equiangular",
         "window_sampling",   "sample_allocation", "first_collision_splitting",
         "manifold_sampling", "direct_beam",       "light_paths",
-        "forced_collisions", "photon_gathering"};
+        "forced_collisions", "photon_gathering",  "path_guiding"};
     return names[index];
 }
 

@@ -9,7 +9,7 @@ else()
 endif()
 set(KILN_ISAS "${isas}" CACHE STRING "The instruction sets that transport is compiled for")
 
-add_library(kiln_device STATIC cpu.c device.c light_pilot.c pilot_run.c strips.c tasks.c training.c)
+add_library(kiln_device STATIC cpu.c device.c guiding_training.c light_pilot.c pilot_run.c strips.c tasks.c training.c)
 target_link_libraries(kiln_device PUBLIC kiln_allocation kiln_scene)
 
 foreach(isa ${KILN_ISAS})

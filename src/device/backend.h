@@ -21,6 +21,8 @@ struct Backend {
     const BlockPlan *(*keep_plan)(Backend *backend, const BlockPlan *blocks, size_t count, KilnError *error);
     /* Spares later tasks the cost of techniques that the pilot run found no use for. */
     bool (*drop_techniques)(Backend *backend, Techniques unused, KilnError *error);
+    /* Gives later tasks a copy of the map, or none if it has no nodes. */
+    bool (*set_guiding)(Backend *backend, GuidingMap map, KilnError *error);
     void (*close)(Backend *backend);
     Peers *peers; /* as in the options */
 };

@@ -96,15 +96,29 @@ static bool trace(Backend *backend, int feeder, const Task *tasks, WorkResult *c
     return true;
 }
 
+static const void *copy_into(Cpu *cpu, const void *table, size_t bytes) {
+    return memcpy(arena_take(&cpu->arena, 1, bytes), table, bytes);
+}
+
 static const BlockPlan *keep_plan(Backend *backend, const BlockPlan *blocks, size_t count, KilnError *error) {
     (void)error;
-    return memcpy(arena_take(&((Cpu *)backend)->arena, count, sizeof *blocks), blocks,
-                  count * sizeof *blocks);
+    return copy_into((Cpu *)backend, blocks, count * sizeof *blocks);
 }
 
 static bool drop_techniques(Backend *backend, Techniques unused, KilnError *error) {
     (void)error;
     ((Cpu *)backend)->scene.techniques &= ~unused;
+    return true;
+}
+
+static bool set_guiding(Backend *backend, GuidingMap map, KilnError *error) {
+    (void)error;
+    Cpu *cpu = (Cpu *)backend;
+    if (map.nodes) {
+        map.nodes = copy_into(cpu, map.nodes, (size_t)map.node_count * sizeof *map.nodes);
+        map.cells = copy_into(cpu, map.cells, (size_t)map.cell_count * sizeof *map.cells);
+    }
+    cpu->scene.guiding = map;
     return true;
 }
 
@@ -116,12 +130,12 @@ static void close_cpu(Backend *backend) {
 Backend *cpu_open(const BuiltScene *scene, DeviceOptions options) {
     Arena arena = {0};
     Cpu *cpu = arena_take(&arena, 1, sizeof *cpu);
-    *cpu = (Cpu){
-        .backend = {"", options.threads, 1, trace, keep_plan, drop_techniques, close_cpu, options.peers},
-        .kernel = kernels[options.isa],
-        .scene = *scene->scene,
-        .cancel = (const volatile int *)options.cancel,
-        .arena = arena};
+    *cpu = (Cpu){.backend = {"", options.threads, 1, trace, keep_plan, drop_techniques, set_guiding,
+                             close_cpu, options.peers},
+                 .kernel = kernels[options.isa],
+                 .scene = *scene->scene,
+                 .cancel = (const volatile int *)options.cancel,
+                 .arena = arena};
     snprintf(cpu->backend.name, sizeof cpu->backend.name, "%s", isa_name(options.isa));
     cpu->workspaces = arena_take(&cpu->arena, (size_t)options.threads, sizeof *cpu->workspaces);
     for (int i = 0; i < options.threads; i++)

@@ -38,6 +38,7 @@ typedef struct {
     int *gpu_cancel; /* mapped into the GPU's memory */
     char *tables;
     BlockPlan *gpu_blocks, *blocks;
+    char *guiding; /* the map's nodes, then its cells */
     Feeder feeders[FEEDERS];
 } Cuda;
 
@@ -184,6 +185,7 @@ static void close_cuda(Backend *backend) {
     }
     cudaFree(cuda->tables);
     cudaFree(cuda->gpu_blocks);
+    cudaFree(cuda->guiding);
     cudaFreeHost(cuda->gpu_cancel);
     Arena arena = cuda->arena;
     arena_free(&arena);
@@ -217,6 +219,24 @@ static bool drop_techniques(Backend *backend, Techniques unused, KilnError *erro
     return cuda_ok(cudaSetDevice(cuda->ordinal), "choose the GPU", error) && load_scene(cuda, &scene, error);
 }
 
+static bool set_guiding(Backend *backend, GuidingMap map, KilnError *error) {
+    Cuda *cuda = (Cuda *)backend;
+    Scene scene = cuda->feeders[0].launch.scene;
+    scene.guiding = map;
+    if (!cuda_ok(cudaSetDevice(cuda->ordinal), "choose the GPU", error)) return false;
+    if (map.nodes) {
+        size_t nodes = (size_t)map.node_count * sizeof *map.nodes,
+               cells = (size_t)map.cell_count * sizeof *map.cells;
+        if (!cuda_reserve(&cuda->guiding, nodes + cells, error) ||
+            !copy(cuda->feeders, cuda->guiding, map.nodes, nodes, error) ||
+            !copy(cuda->feeders, cuda->guiding + nodes, map.cells, cells, error))
+            return false;
+        scene.guiding.nodes = (const GuidingNode *)cuda->guiding;
+        scene.guiding.cells = (const GuidingCell *)(cuda->guiding + nodes);
+    }
+    return load_scene(cuda, &scene, error);
+}
+
 static bool open_feeders(Cuda *cuda, const Scene *scene, KilnError *error) {
     struct cudaDeviceProp gpu;
     if (!cuda_ok(cudaGetDeviceProperties(&gpu, cuda->ordinal), "query the GPU", error) ||
@@ -242,7 +262,8 @@ Backend *cuda_open(const BuiltScene *built, DeviceOptions options, KilnError *er
     if (!cuda_ok(cudaGetDeviceCount(&gpus), "find a GPU", error)) return NULL;
     Arena arena = {0};
     Cuda *cuda = arena_take(&arena, 1, sizeof *cuda);
-    *cuda = (Cuda){.backend = {"", FEEDERS, 0, trace, keep_plan, drop_techniques, close_cuda, options.peers},
+    *cuda = (Cuda){.backend = {"", FEEDERS, 0, trace, keep_plan, drop_techniques, set_guiding, close_cuda,
+                               options.peers},
                    .arena = arena,
                    .ordinal = options.local_rank % gpus,
                    .cancel = options.cancel};

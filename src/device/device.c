@@ -2,6 +2,7 @@
 
 #include "allocation/manifolds.h"
 #include "allocation/plan.h"
+#include "device/guiding_training.h"
 #include "device/light_pilot.h"
 
 #include <string.h>
@@ -56,6 +57,16 @@ static bool try_light_paths(Device *device, DeviceSensor *sensors, size_t count,
     return run_pilot(job, sensors, count, pilot_shift(&device->tiling), arena, pilots, error);
 }
 
+/* With a guiding map, noise and cost lie elsewhere, and are measured again. */
+static bool try_guiding(Device *device, const DeviceSensor *sensors, size_t count, Arena *arena,
+                        const Pilot **pilots, KilnError *error) {
+    bool guided;
+    if (!train_guiding(device->description, sensors, count, pilots, &guided, error)) return false;
+    if (!guided) return true;
+    device->techniques |= TECHNIQUE_PATH_GUIDING;
+    return run_pilot(device->description, sensors, count, pilot_shift(&device->tiling), arena, pilots, error);
+}
+
 /* The plan is fixed for the whole job, so passes stay independent and alike. */
 static bool plan_samples(Device *device, const Backend *backend, Techniques pilot_techniques,
                          KilnError *error) {
@@ -73,7 +84,9 @@ static bool plan_samples(Device *device, const Backend *backend, Techniques pilo
         !count || run_pilot(device->description, sensors, count, pilot_shift(tiling), &arena, &pilots, error);
     if (pilots && pilot_techniques & TECHNIQUE_LIGHT_PATHS)
         ok = try_light_paths(device, sensors, count, &arena, &pilots, error);
-    if (pilots) ok = keep_plans(device, sensors, pilots, count, &arena, error);
+    if (ok && pilots && pilot_techniques & TECHNIQUE_PATH_GUIDING)
+        ok = try_guiding(device, sensors, count, &arena, &pilots, error);
+    if (ok && pilots) ok = keep_plans(device, sensors, pilots, count, &arena, error);
     device->unplanned |= count && !pilots;
     arena_free(&arena);
     return ok;

@@ -15,7 +15,7 @@ static size_t tasks_for(const DeviceSensor *sensor, size_t sensors) {
     return (size_t)fmax(fmin(wanted, MOST_TASKS_OF_ALL / (double)sensors), 1);
 }
 
-static Task pilot_task(const DeviceSensor *sensor, size_t number, size_t tasks) {
+static Task light_pilot_task(const DeviceSensor *sensor, size_t number, size_t tasks) {
     return (Task){.view = *sensor->view,
                   .stream = {(uint32_t)PILOT_SEED, (uint32_t)(PILOT_SEED >> 32)},
                   .tile = {.width = 1, .height = 1},
@@ -43,7 +43,7 @@ bool plan_light_paths(const Description *job, DeviceSensor *sensors, size_t coun
     WorkResult **results = arena_take(arena, total, sizeof(WorkResult *));
     for (size_t i = 0, at = 0; i < count; i++) {
         for (size_t own = tasks_for(&sensors[i], count), number = 0; number < own; number++, at++) {
-            tasks[at] = pilot_task(&sensors[i], number, own);
+            tasks[at] = light_pilot_task(&sensors[i], number, own);
             results[at] = work_result_new(arena, tasks[at].layout.size);
         }
     }

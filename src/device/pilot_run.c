@@ -35,10 +35,14 @@ static void summarise_tile(const Task *task, WorkResult *const *passes, const Pi
             .manifold_squares = mean[start[TALLY_PILOT_MANIFOLD_SQUARES] + i]};
 }
 
-/* The blocks are the pixels of a frame of their own. */
-static Task pilot_task(const Tiling *coarse, const DeviceSensor *sensors, int shift, size_t index) {
-    WorkItem item = {
-        .seed = PILOT_SEED, .pass = (int64_t)(index % PILOT_PASSES), .tile = (int32_t)(index / PILOT_PASSES)};
+Tiling pilot_tiling(const Pilot *pilots, size_t count, TallySet tallies, int spp, Arena *arena) {
+    SensorGrid *grids = arena_take(arena, count, sizeof *grids);
+    for (size_t i = 0; i < count; i++)
+        grids[i] = (SensorGrid){.width = pilots[i].across, .height = pilots[i].down, .tallies = tallies};
+    return tiling_of(grids, count, spp);
+}
+
+Task pilot_task(const Tiling *coarse, const DeviceSensor *sensors, int shift, WorkItem item) {
     Task task = task_of(coarse, sensors, item);
     task.frame_width = (uint32_t)coarse->sensors[task.tile.sensor].width;
     task.first_pixel = 0;
@@ -53,22 +57,22 @@ bool run_pilot(const Description *job, const DeviceSensor *sensors, size_t count
     int spp = (int)fmin(MOST_SPP,
                         fmax(LEAST_SPP, ldexp((double)job->sampling.spp_per_pass, 2 * shift) / PILOT_PASSES));
     Pilot *made = arena_take(arena, count, sizeof *made);
-    SensorGrid *grids = arena_take(arena, count, sizeof *grids);
     for (size_t i = 0; i < count; i++) {
         const int *crop = sensors[i].spec->image.crop;
         int across = blocks_along(crop[2] - crop[0], shift), down = blocks_along(crop[3] - crop[1], shift);
-        grids[i] = (SensorGrid){.width = across, .height = down, .tallies = PILOT_TALLIES};
         made[i] =
             (Pilot){shift, across, down, arena_take(arena, (size_t)across * (size_t)down, sizeof(PilotBlock)),
                     spp * PILOT_PASSES};
     }
-    Tiling coarse = tiling_of(grids, count, spp);
+    Tiling coarse = pilot_tiling(made, count, PILOT_TALLIES, spp, arena);
 
     size_t task_count = (size_t)coarse.tile_count * PILOT_PASSES;
     Task *tasks = arena_take(arena, task_count, sizeof *tasks);
     WorkResult **results = arena_take(arena, task_count, sizeof(WorkResult *));
     for (size_t i = 0; i < task_count; i++) {
-        tasks[i] = pilot_task(&coarse, sensors, shift, i);
+        WorkItem item = {
+            .seed = PILOT_SEED, .pass = (int64_t)(i % PILOT_PASSES), .tile = (int32_t)(i / PILOT_PASSES)};
+        tasks[i] = pilot_task(&coarse, sensors, shift, item);
         results[i] = work_result_new(arena, tasks[i].layout.size);
     }
     *pilots = NULL;

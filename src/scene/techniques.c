@@ -68,7 +68,10 @@ Techniques choose_techniques(const Description *description, const BuiltScene *b
     if (scene->lights.distant_count && media->has_proposal) useful |= TECHNIQUE_SUN_SUBPATHS;
     if (scene->lights.distant_count && (scene->one_sun ? media->node_count : has_grid(media)))
         useful |= TECHNIQUE_LIGHT_DEPTH_CACHE;
-    if (media->importance_map_count) useful |= TECHNIQUE_SPLITTING;
+    if (media->importance_map_count)
+        useful |= TECHNIQUE_SPLITTING;
+    else if (scene->geometry.shape_count)
+        useful |= TECHNIQUE_PATH_GUIDING;
     if (needs_equiangular(description, built)) useful |= TECHNIQUE_EQUIANGULAR;
     if (scene->lights.sun_behind_windows) useful |= TECHNIQUE_WINDOW_SAMPLING;
     if (description->medium_count && has_small_distant_light(&scene->lights)) useful |= TECHNIQUE_DIRECT_BEAM;

@@ -59,6 +59,7 @@ KILN_FN bool has_manifolds(const Scene *scene) {
 KILN_FN bool has_light_paths(const Scene *scene) {
     return !ONLY_CLOUDS && !ONLY_SHAPES && !is_plain(scene) && uses(scene, TECHNIQUE_LIGHT_PATHS);
 }
+KILN_FN bool has_guiding(const Scene *scene) { return !ONLY_CLOUDS && !ONLY_SHAPES && scene->guiding.nodes; }
 KILN_FN bool has_volumes(const Media *media) { return ONLY_CLOUDS || (!ONLY_SHAPES && media->node_count); }
 KILN_FN bool has_media(const Scene *scene) { return has_volumes(&scene->media) || stack_depth(scene); }
 KILN_FN bool has_lone_volume(const Media *media) { return ONLY_CLOUDS || media->lone; }
@@ -82,7 +83,8 @@ KILN_FN const Medium *medium_of(const Media *media, int index) {
 KILN_FN SceneKind scene_kind(const Scene *scene) {
     const Volume *volume = &scene->media.lone_volume;
     if (is_plain(scene)) return PLAIN_INTEGRATOR;
-    if (has_residuals(scene) || has_manifolds(scene) || has_light_paths(scene)) return ANY_SCENE;
+    if (has_residuals(scene) || has_manifolds(scene) || has_light_paths(scene) || has_guiding(scene))
+        return ANY_SCENE;
     if (!has_media(scene)) return SHAPES_ALONE;
     if (!has_lone_volume(&scene->media) || !is_grid(volume) || is_confined(volume) ||
         is_periodic(&volume->grid) || is_coloured(&scene->media) || stack_depth(scene) ||

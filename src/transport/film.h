@@ -2,6 +2,7 @@
 #ifndef KILN_TRANSPORT_FILM_H
 #define KILN_TRANSPORT_FILM_H
 
+#include "base/path_record.h"
 #include "base/team.h"
 #include "transport/observe.h"
 
@@ -52,6 +53,14 @@ KILN_FN Mask film_admit(Film *film, Ints pixel, Spectrum light, Mask active) {
     return and_not(active, broken) & lit;
 }
 
+/* Adds to one value of a path's record, in the row of its vertex number `bounces`. In training, each pixel
+ * has one sample. */
+KILN_STAGE void film_record(Film *film, Ints pixel, Ints bounces, int column, Floats value, Mask active) {
+    Ints bin = pixel * (int32_t)RECORD_VALUES + (bounces - 1) * (int32_t)RECORD_ROW + column;
+    film_score(film, TALLY_PATH_RECORDS, bin, &value, 1, pixel,
+               active & (bounces > 0) & (bounces <= (int32_t)RECORDED_VERTICES));
+}
+
 KILN_LOOP_STAGE void film_add(Film *film, Ints tag, Ints bounces, Spectrum light, Mask active) {
     if (is_observed(film->task)) {
         observe_added(film->task, tag, light, active);
@@ -64,6 +73,9 @@ KILN_LOOP_STAGE void film_add(Film *film, Ints tag, Ints bounces, Spectrum light
     if (film->task->pilot_block) {
         Floats sum = spectrum_sum(light);
         film_score(film, TALLY_PILOT_RADIANCE, pixel, &sum, 1, pixel, active);
+        if (film_has(film, TALLY_PATH_RECORDS))
+            film_record(film, pixel, min_int(bounces, splat_int(RECORDED_VERTICES)), RECORD_LIGHT, sum,
+                        active);
         return;
     }
     film_score(film, TALLY_IMAGE, pixel, light.at, SPECTRUM_SAMPLES, pixel, active);

@@ -6,6 +6,7 @@
 #include "base/techniques.h"
 #include "transport/tables/emission.h"
 #include "transport/tables/geometry.h"
+#include "transport/tables/guiding.h"
 #include "transport/tables/lights.h"
 #include "transport/tables/materials.h"
 #include "transport/tables/media.h"
@@ -18,6 +19,7 @@ typedef struct {
     Media media;
     PhotonMap photon_map; /* with manifold sampling */
     Emission emission;    /* with light paths */
+    GuidingMap guiding;   /* the device adds it, after training */
     int32_t max_bounces;
     int32_t one_sun;        /* the only distant light to sample is a small sun */
     int32_t is_plain;       /* paths are traced by plain.h, and not by wavefront/ */

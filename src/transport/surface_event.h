@@ -124,34 +124,52 @@ KILN_FN Mask sample_lights_at_surface(const Scene *scene, Path *path, const Arri
 /* The threshold of Russian roulette, or 0 for none. Refraction lowers the throughput without absorbing. A
  * path that is `aimed` at the sun has a tiny throughput and much light ahead, so no specular bounce raises a
  * throughput above what it was. */
-KILN_FN Floats threshold_after(const Ray *ray, const BsdfSample *bounce, Mask aimed) {
-    Floats threshold = splat(ROULETTE_THRESHOLD);
+KILN_FN Floats threshold_after(const Ray *ray, const BsdfSample *bounce, Floats threshold, Mask aimed) {
     threshold = pick(bounce->specular, minimum(spectrum_max(ray->throughput), threshold), threshold);
     return zero_unless(mask_not(aimed | (bounce->specular & bounce->transmitted)), threshold);
 }
 
-/* Samples the BSDF and plays Russian roulette. Returns the lanes that survive. */
-KILN_FN Mask bounce_path(const Scene *scene, Path *path, const Arrival *arrival, Mask active) {
+/* A path's next direction, and the outcome of its Russian roulette. */
+typedef struct {
+    BsdfSample bounce;
+    Floats boost; /* of the throughput, on top of the bounce's weight */
+    Mask aimed, survives;
+} SurfaceTurn;
+
+KILN_FN void count_surface_bounce(Path *path, Mask active) {
+    Ints step = pick_int(active, splat_int(1), splat_int(0));
+    path->ray.bounces += step;
+    path->surface_bounces += step;
+}
+
+/* Samples the BSDF and plays Russian roulette. */
+KILN_FN SurfaceTurn choose_turn(const Scene *scene, Path *path, const Arrival *arrival, Floats threshold,
+                                Mask active) {
     Ray *ray = &path->ray;
-    Vec3 arriving = ray->direction;
-    Floats distance = path->behind + ray->length;
     Vec2 choices = bounce_numbers(scene, path, PAIR_LOBE_AND_ROULETTE, active);
     BsdfNumbers u = {bounce_numbers(scene, path, PAIR_DIRECTION, active), choices.x};
-    Mask aimed;
-    BsdfSample bounce = bounce_toward_windows(scene, &arrival->vertex, u, &ray->random, active, &aimed);
-    Ints step = pick_int(active, splat_int(1), splat_int(0));
-    ray->bounces += step;
-    path->surface_bounces += step;
-    Floats survival = survival_chance(ray, spectrum_max(spectrum_mul(ray->throughput, bounce.weight)),
-                                      threshold_after(ray, &bounce, aimed));
+    SurfaceTurn turn;
+    turn.bounce = bounce_toward_windows(scene, &arrival->vertex, u, &ray->random, active, &turn.aimed);
+    count_surface_bounce(path, active);
+    Floats survival = survival_chance(ray, spectrum_max(spectrum_mul(ray->throughput, turn.bounce.weight)),
+                                      threshold_after(ray, &turn.bounce, threshold, turn.aimed));
     Mask trapped = active & (path->surface_bounces >= LONG_PATH_BOUNCES);
     if (any(trapped))
         survival *=
             trapped_survival_chance(scene, path, &arrival->interface.surface, &arrival->vertex, trapped);
-    Mask survives = active & (choices.y < survival);
-    Floats boost = pick(survives, 1.0f / survival, splat(1));
+    turn.survives = active & (choices.y < survival);
+    turn.boost = pick(turn.survives, 1.0f / survival, splat(1));
+    return turn;
+}
+
+KILN_FN void take_turn(const Scene *scene, Path *path, const Arrival *arrival, const SurfaceTurn *turn,
+                       Mask active) {
+    Ray *ray = &path->ray;
+    Vec3 arriving = ray->direction;
+    Floats distance = path->behind + ray->length;
+    BsdfSample bounce = turn->bounce;
     ray->throughput = pick_spectrum(
-        active, spectrum_scale(spectrum_mul(ray->throughput, bounce.weight), boost), ray->throughput);
+        active, spectrum_scale(spectrum_mul(ray->throughput, bounce.weight), turn->boost), ray->throughput);
     ray->direction = pick3(active, bounce.in, ray->direction);
     path->inverse_pdf =
         pick(active, zero_unless(mask_not(bounce.specular), 1.0f / bounce.pdf), path->inverse_pdf);
@@ -169,8 +187,8 @@ KILN_FN Mask bounce_path(const Scene *scene, Path *path, const Arrival *arrival,
         followed |= from_camera;
     }
     if (any(followed))
-        follow_chain(scene, path, surface, vertex, arriving, distance, bounce.specular, aimed, followed);
-    return survives;
+        follow_chain(scene, path, surface, vertex, arriving, distance, bounce.specular, turn->aimed,
+                     followed);
 }
 
 /* A step along the normal steepens each chord of a sphere, until a path that total reflection holds leaks
@@ -186,37 +204,54 @@ KILN_FN Vec3 next_origin(const Path *path, const Surface *surface, Mask active) 
     return pick3(active, along(point->position, direction, point->ray_offset / cosine), origin);
 }
 
-/* For paths that reached path->hit at ray.length. `emitted` is what the pixel gets there, at the bounce count
- * that the path came with. Sets up the next flight, apart from its length, and returns the lanes that have
- * one. `fault` marks those that overflow their medium stack. */
-KILN_STAGE Mask surface_event(const Scene *scene, Path *path, Mask active, Spectrum *emitted,
-                              ShadowRay *distant, ShadowRay *local, Mask *fault) {
-    Ray *ray = &path->ray;
-    Arrival arrival;
-    const Interface *interface = &arrival.interface;
+/* Finds what the pixel gets at the surface, and sets up the vertex in the lanes that scatter, which it
+ * returns. Those that go straight through are `passing`. */
+KILN_FN Mask arrive_at_surface(const Scene *scene, Path *path, Mask active, Arrival *arrival,
+                               Spectrum *emitted, Mask *passing) {
+    const Interface *interface = &arrival->interface;
     const Surface *surface = &interface->surface;
-    describe_interface(scene, ray, &path->medium_stack, &path->hit, active, &arrival.interface);
+    describe_interface(scene, &path->ray, &path->medium_stack, &path->hit, active, &arrival->interface);
     Mask emits = has_flag(surface->flags, SHAPE_EMITS) &
                  (interface->in_front | has_flag(surface->flags, SHAPE_TWO_SIDED));
     *emitted = any(emits) ? found_emission(scene, path, path->hit.shape, surface, emits) : grey(splat(0));
     if (has_precise_shapes(scene) && any(interface->precise))
         *emitted = spectrum_add(*emitted, coincident_emission(scene, path, interface));
-    *fault = distant->active = local->active = mask_if(false);
 
-    Mask going, scatters = scatters_at(scene, path, interface, active, &going);
+    Mask scatters = scatters_at(scene, path, interface, active, passing);
     path->subpath_ratio = splat(0); /* no sun subpath gets past a surface, even a null interface */
-    if (any(scatters)) {
-        set_up_vertex(scene, path, interface, scatters, &arrival.vertex);
-        if (has_light_paths(scene))
-            arrival.camera_end = camera_end_on_surface(path, surface, &arrival.vertex, scatters);
-        *fault = sample_lights_at_surface(
-            scene, path, &arrival, scatters & has_nonspecular_lobe(&arrival.vertex.bsdf), distant, local);
-        going |= bounce_path(scene, path, &arrival, scatters);
-    }
-    ray->origin = pick3(going, next_origin(path, surface, going), ray->origin);
+    if (!any(scatters)) return scatters;
+    set_up_vertex(scene, path, interface, scatters, &arrival->vertex);
+    if (has_light_paths(scene))
+        arrival->camera_end = camera_end_on_surface(path, surface, &arrival->vertex, scatters);
+    return scatters;
+}
+
+/* Sets up the next flight, apart from its length, and returns the lanes that have one. */
+KILN_FN Mask leave_surface(const Scene *scene, Path *path, const Interface *interface, Mask going,
+                           Mask *fault) {
+    Ray *ray = &path->ray;
+    ray->origin = pick3(going, next_origin(path, &interface->surface, going), ray->origin);
     going = and_not(going, is_spent(scene, ray, going));
     *fault |= leave_interface(scene, interface, ray, &path->medium_stack, going);
     return going;
+}
+
+/* For paths that reached path->hit at ray.length. `emitted` is what the pixel gets there, at the bounce count
+ * that the path came with. Returns the lanes that go on. `fault` marks those that overflow their medium
+ * stack. */
+KILN_STAGE Mask surface_event(const Scene *scene, Path *path, Mask active, Spectrum *emitted,
+                              ShadowRay *distant, ShadowRay *local, Mask *fault) {
+    Arrival arrival;
+    Mask going, scatters = arrive_at_surface(scene, path, active, &arrival, emitted, &going);
+    *fault = distant->active = local->active = mask_if(false);
+    if (any(scatters)) {
+        *fault = sample_lights_at_surface(
+            scene, path, &arrival, scatters & has_nonspecular_lobe(&arrival.vertex.bsdf), distant, local);
+        SurfaceTurn turn = choose_turn(scene, path, &arrival, splat(ROULETTE_THRESHOLD), scatters);
+        take_turn(scene, path, &arrival, &turn, scatters);
+        going |= turn.survives;
+    }
+    return leave_surface(scene, path, &arrival.interface, going, fault);
 }
 
 #endif

@@ -120,6 +120,19 @@ KILN_FN Spectrum weighted_response(VertexValue response, Floats light_pdf) {
         response.mirrored.value, mis_weight(response.mirrored.pdf * per_pdf));
 }
 
+/* A bounce in a direction that was drawn otherwise. Its weight is yet to be divided by that density, and its
+ * pdf stays the BSDF's, which light samples are weighed against. The BSDF can reach the direction directly or
+ * mirrored, and `u` draws one of the two. */
+KILN_FN BsdfSample vertex_bounce_along(const SurfaceVertex *vertex, Vec3 direction, Floats u, Random *random,
+                                       Mask active) {
+    VertexValue response = vertex_eval(vertex, direction, random, active);
+    Floats both = response.direct.pdf + response.mirrored.pdf;
+    BsdfValue way = pick_bsdf_value(u * both < response.mirrored.pdf, response.mirrored, response.direct);
+    Spectrum weight = black_unless(way.pdf != 0.0f, spectrum_scale(way.value, both / way.pdf));
+    BsdfSample bounce = {direction, weight, way.pdf, mask_if(false), mask_if(false)};
+    return bounce;
+}
+
 /* BsdfSample.in is in transport's space. */
 KILN_FN BsdfSample vertex_sample(const SurfaceVertex *vertex, BsdfNumbers u, Random *random, Mask active) {
     BsdfSample sample = material_sample(&vertex->bsdf, vertex->out, u, random, active);

@@ -27,19 +27,12 @@ KILN_FN Mask is_aimed_direction(const Scene *scene, const SurfaceVertex *vertex,
     return any(active) ? active & sees_sun_through_window(scene, vertex, active) : active;
 }
 
-/* A bounce toward a point of the disc. The BSDF can reach that direction directly or mirrored
- * (surface_vertex.h), and one of the two is drawn. The pdf stays the BSDF's, which light samples are weighed
- * against. */
+/* A bounce toward a point of the disc. */
 KILN_FN BsdfSample aim_at_sun(const Sun *sun, const SurfaceVertex *vertex, BsdfNumbers u, Random *random,
                               Mask active) {
-    Vec3 direction = sample_sun(sun, u.direction).direction;
-    VertexValue response = vertex_eval(vertex, direction, random, active);
-    Floats both = response.direct.pdf + response.mirrored.pdf;
-    BsdfValue way =
-        pick_bsdf_value(u.lobe * both < response.mirrored.pdf, response.mirrored, response.direct);
-    Spectrum weight =
-        black_unless(way.pdf != 0.0f, spectrum_scale(way.value, 2 * PI * sun->versine * both / way.pdf));
-    BsdfSample bounce = {direction, weight, way.pdf, mask_if(false), mask_if(false)};
+    BsdfSample bounce =
+        vertex_bounce_along(vertex, sample_sun(sun, u.direction).direction, u.lobe, random, active);
+    bounce.weight = spectrum_scale(bounce.weight, splat(2 * PI * sun->versine));
     return bounce;
 }
 

@@ -42,6 +42,9 @@ KILN_LOOP_STAGE void shadow_stage(Tracer *tracer) {
             through[k] = and_not(through[k], turning);
         }
         film_count_steps(&tracer->film, s->ray.tag, batch.step_counts[k], taken[k]);
+        if (has_guiding(scene) && film_has(&tracer->film, TALLY_PATH_RECORDS))
+            film_record(&tracer->film, tag_pixel(s->ray.tag), s->ray.bounces, RECORD_SAMPLED_LIGHT,
+                        spectrum_sum(s->ray.throughput), through[k]);
         observe(tracer->task, EVENT_LIGHT, &s->ray, through[k]);
         film_add(&tracer->film, s->ray.tag, s->ray.bounces, s->ray.throughput, through[k]);
         PUSH(&tracer->shadows, s, batch.live[k]);
