@@ -23,7 +23,8 @@ static bool list_specular_shapes(Tables *tables, Scene *scene, KilnError *error)
     return bounds != NULL;
 }
 
-/* Sends a photon from a light toward a specular shape. A distant light's start `reach` away from it. */
+/* Sends a photon from a light toward a specular shape. A distant light's start `reach` away from it. The
+ * target of `ends` becomes the light. */
 static Path emit(const Scene *scene, float reach, ChainEnds *ends, Random random) {
     const Lights *lights = &scene->lights;
     Vec3 target = point_among_shapes(&scene->photon_map, &random, true);
@@ -32,9 +33,11 @@ static Path emit(const Scene *scene, float reach, ChainEnds *ends, Random random
     if (lights->distant_count && (!lights->local_count || uniform(&random) < 0.5f)) {
         light = sample_distant_light(lights, u, true);
         ends->origin = along(target, light.direction, reach);
+        ends->target = light.direction, ends->is_distant = true;
     } else {
         LightPoint point = sample_light_point(scene, target, u, true);
         light = light_point_from(scene, &point, target, true);
+        ends->target = point.point.position;
         ends->origin = offset_origin(&point.point, sub(target, point.point.position));
     }
     if (!has_light(light.weight) || (light.pdf >= FAR && lights->omit_point_caustics))
@@ -49,11 +52,29 @@ static bool can_receive(const Scene *scene, Hit hit) {
     return shape->flags & SHAPE_NULL || scene->materials.items[shape->material].traits & TRAIT_NONSPECULAR;
 }
 
-/* Returns whether the photon lands after a specular chain. */
-static bool trace_photon(const Scene *scene, float reach, uint32_t number, Photon *photon) {
+/* Walks a photon's chain back to its light. Returns how much it spreads light, or 0 if it is not found. */
+static float spread_of(const Scene *scene, const Path *photon, const ChainEnds *light) {
+    const Ray *ray = &photon->ray;
+    ChainEnds ends = {.origin = along(ray->origin, ray->direction, 0.999f * ray->length),
+                      .medium_stack = photon->medium_stack,
+                      .lobes = light->lobes,
+                      .reflection_chance = photon->chain.off_glass ? BELOW_ONE : 0,
+                      .target = light->target,
+                      .is_distant = light->is_distant};
+    ManifoldWalk walk = {0};
+    FoundChain found;
+    Random random = ray->random;
+    for (seed_walk(&walk, (Seed){negate(ray->direction), 1}, true); walk.patience > 0;)
+        if (walk_step(scene, &ends, &walk, &random, true, &found)) return found.spread;
+    return 0;
+}
+
+/* Returns whether the photon lands after a specular chain. `spread` may be NULL. */
+static bool trace_photon(const Scene *scene, float reach, uint32_t number, Photon *photon, float *spread) {
     static const int never = 0;
-    ChainEnds ends = {.is_distant = true};
-    Path path = emit(scene, reach, &ends, random_child((Random){0}, number));
+    ChainEnds light = {0};
+    Path path = emit(scene, reach, &light, random_child((Random){0}, number));
+    ChainEnds ends = {.lobes = light.lobes, .is_distant = true};
     if (!is_finite(total(path.ray.direction))) return false;
     trace_chain(scene, &ends, 0, NULL, &path, true);
     if (path.chain.length == 0) return false;
@@ -63,6 +84,7 @@ static bool trace_photon(const Scene *scene, float reach, uint32_t number, Photo
     Vec3 landed = along(path.ray.origin, path.ray.direction, path.ray.length);
     *photon =
         (Photon){{landed.x, landed.y, landed.z}, {vertex.x, vertex.y, vertex.z}, path.chain.off_glass != 0};
+    if (spread) *spread = spread_of(scene, &path, &light);
     return is_finite(total(landed));
 }
 
@@ -146,6 +168,14 @@ static int32_t photon_count(const Description *description) {
     return (int32_t)fmin(fmax(PHOTONS_PER_SAMPLE * samples, LEAST_PHOTONS), MOST_PHOTONS);
 }
 
+/* Of the values above 0; 0 if there are none. */
+static float geometric_mean(const float *values, int count) {
+    double sum = 0, used = 0;
+    for (int i = 0; i < count; i++)
+        if (values[i] > 0 && isfinite(values[i])) sum += log((double)values[i]), used++;
+    return used > 0 ? (float)exp(sum / used) : 0;
+}
+
 bool build_photon_map(const Description *description, int threads, Tables *tables, Scene *scene,
                       KilnError *error) {
     PhotonMap *map = &scene->photon_map;
@@ -157,11 +187,15 @@ bool build_photon_map(const Description *description, int threads, Tables *table
     int32_t sent = photon_count(description), kept = 0;
     Arena arena = {0};
     Photon *photons = arena_take(&arena, (size_t)sent, sizeof *photons);
+    float *spreads = arena_take(&arena, LEAST_PHOTONS, sizeof *spreads);
     bool *landed = arena_take(&arena, (size_t)sent, sizeof *landed);
 #pragma omp parallel for schedule(dynamic, 1024) num_threads(threads)
-    for (int32_t i = 0; i < sent; i++) landed[i] = trace_photon(scene, reach, (uint32_t)i, &photons[i]);
+    for (int32_t i = 0; i < sent; i++)
+        landed[i] =
+            trace_photon(scene, reach, (uint32_t)i, &photons[i], i < LEAST_PHOTONS ? &spreads[i] : NULL);
     for (int32_t i = 0; i < sent; i++)
         if (landed[i]) photons[kept++] = photons[i];
+    map->typical_spread = geometric_mean(spreads, LEAST_PHOTONS);
     bool stored = store_photons(photons, kept, threads, tables, scene, error);
     arena_free(&arena);
     return stored;

@@ -69,7 +69,8 @@ KILN_FN Floats chain_weight_area(const Path *chain, const PathEnds *ends, const 
     Mask found = chain->chain.is_open & (chain->chain.length <= LONGEST_CAMERA_CHAIN) &
                  (manifold_density(jacobian) > 0.0f);
     Floats area = chain_area(jacobian, distance), gathers = expected_gathers(ends->gather_rays, area, offset);
-    return zero_unless(found, area * square(ends->footprint.widening) * gathers / (1.0f + gathers));
+    return zero_unless(found, area * square(ends->footprint.widening) * ends->gather_worth * gathers /
+                                  (1.0f + gathers));
 }
 
 /* For a camera ray through `at`, where a pixel has `rate` light paths for each of its samples. */
@@ -82,6 +83,9 @@ KILN_FN PathEnds first_path_ends(const Scene *scene, const View *view, Vec2 at, 
     ends.footprint.width = factor * footprint.width, ends.footprint.widening = factor * footprint.widening;
     const GatherMap *map = gather_map_of(scene, view);
     if (!map) return ends;
+    /* CHAIN_EFFICIENCY suits a receiver with very many chains. One with few does better by itself. */
+    float spread = scene->photon_map.typical_spread;
+    ends.gather_worth = splat(spread > 0 ? fminf(powf(fmaxf(spread, 1) / 16, 2), 1) : 1);
     ends.gather_rays = (float)map->rays * map->angle * map->angle * gather_density(map, at, active) /
                        square(footprint.widening);
     return ends;

@@ -37,6 +37,7 @@ typedef struct {
 typedef struct {
     Footprint footprint; /* times the rate of light paths; 0 once the path has left its first receiver */
     Floats gather_rays;  /* per steradian here, times the squared gather angle */
+    Floats gather_worth; /* see first_path_ends */
     Floats camera_end;   /* K, from then on; 0 if no light path can make this path */
     Vec3 receiver;       /* the last one, */
     Floats pdf;          /* and that of the direction which left it */

@@ -35,6 +35,7 @@ typedef struct {
     int32_t is_complete;        /* no specular shape is too large to aim photons at */
     const Bounds *shape_bounds; /* of the specular shapes; one more can be read */
     int32_t shape_count;
+    float typical_spread; /* of the photons' chains, so about how many one receiver has; 0 if not known */
 } PhotonMap;
 
 #endif
