@@ -5,18 +5,23 @@
 #include "transport/light_paths/gathering.h"
 
 enum { CELLS = GATHER_MAP_SIDE * GATHER_MAP_SIDE };
-enum { RAY_GROUP = 32 };                     /* so that the lanes are full */
+enum { RAY_GROUP = 16 };                     /* so that the lanes are full */
 enum { MOST_RAYS = 8, SAMPLES_PER_RAY = 8 }; /* in a cell, and of one pass */
 
+static const double RAYS_PER_PHOTON = 0.75; /* for a frame that is all seen through a flat face */
+/* The discs of a batch's photons together would cover this share of the frame. Larger ones reach farther from
+ * where the chain's Jacobian holds. */
+static const double COVERED_SHARE = 0.6;
+
 typedef struct {
-    double need; /* for seeds: 1 for a view through a flat face */
+    double need; /* for rays: 1 for a view through a flat face */
     double pixel_angle;
 } GatherCell;
 
-/* A chain that spreads the view is one of many to each receiver, and needs more seeds. */
+/* A chain that spreads the view is one of many to each receiver, and needs more rays. */
 static void survey_ray(const Scene *scene, const View *view, Vec2 at, Random random, GatherCell *cell) {
     static const int never = 0;
-    const float most_need = 8;
+    const float most_need = 6;
     Vec2 lens = uniform2(&random);
     ChainEnds ends = {.is_distant = true};
     Vec3 direction;
@@ -78,9 +83,9 @@ static bool build_gather_map(const View *view, int rays, int threads, BuiltScene
     for (int i = 0; i < CELLS; i++) needs[i] += even_share * need;
     if (!add_distribution(&built->tables, &map->cells, 1, CELLS, error)) return false;
     fill_distribution(&map->cells, 0, needs);
-    map->rays = (int32_t)ceil(BATCH_PHOTONS * fmin(1 * need, 2) / RAY_GROUP) * RAY_GROUP;
+    map->rays = (int32_t)ceil(BATCH_PHOTONS * fmin(RAYS_PER_PHOTON * need, 2) / RAY_GROUP) * RAY_GROUP;
     double view_angle = fmin(pixel_angle * view->camera.size[0] * view->camera.size[1], 1); /* steradians */
-    map->angle = (float)sqrt(1 * view_angle / (M_PI * BATCH_PHOTONS));
+    map->angle = (float)sqrt(COVERED_SHARE * view_angle / (M_PI * BATCH_PHOTONS));
     return true;
 }
 

@@ -13,10 +13,8 @@
 #include "transport/specular_chain.h"
 #include "transport/view.h"
 
-/* What a light path is worth beside a camera path, which is stratified within its pixel. */
-#define LIGHT_PATH_EFFICIENCY 0.25f
 /* What a sample of a light by way of a specular chain is worth beside a shadow ray. */
-#define CHAIN_EFFICIENCY 0.002f
+#define CHAIN_EFFICIENCY 0.005f
 #define TYPICAL_PDF 0.25f /* of a direction that leaves a receiver */
 enum { LONGEST_CAMERA_CHAIN = 8 };
 
@@ -94,7 +92,7 @@ KILN_FN PathEnds first_path_ends(const Scene *scene, const View *view, Vec2 at, 
 /* Gives a new path from the camera what it needs to share its light. */
 KILN_STAGE void start_path_ends(const Scene *scene, const View *view, float rate, Vec2 at, Vec2 lens,
                                 Path *path, Mask active) {
-    path->ends = first_path_ends(scene, view, at, path->ray.direction, LIGHT_PATH_EFFICIENCY * rate, active);
+    path->ends = first_path_ends(scene, view, at, path->ray.direction, rate, active);
     if (view->gather_map)
         open_chain(path, lens_position(&view->camera, lens), path->ends.footprint.widening > 0.0f,
                    mask_if(true));

@@ -161,8 +161,9 @@ KILN_FN Mask is_in_ellipse(const Ellipse *ellipse, Vec3 direction) {
 /* A chain that hardly spreads the view is smooth too, and its first trial mostly succeeds. So the trials face
  * Russian roulette. */
 KILN_FN Floats trial_chance(const ChainEnds *ends, const SolvedChain *solved) {
+    const float least = 0.1f;
     Vec3 sight = sub(ends->target, ends->origin);
-    return clamp(0.1f * chain_area(&solved->jacobian, solved->distance) / dot(sight, sight), 0.1f, 1);
+    return clamp(least * chain_area(&solved->jacobian, solved->distance) / dot(sight, sight), least, 1);
 }
 
 /* In the plane across its centre. */

@@ -17,7 +17,7 @@ typedef struct {
 } Connection;
 
 KILN_FN Floats light_share(const Task *task, Floats ratio) {
-    return 1.0f - camera_weight(LIGHT_PATH_EFFICIENCY * task->light_path_rate * ratio);
+    return 1.0f - camera_weight(task->light_path_rate * ratio);
 }
 
 /* A connection whose MIS weight is small faces Russian roulette. */
@@ -98,7 +98,7 @@ KILN_FN void score_light_pilot(Film *film, const Connection *connection, Mask ac
     Floats ratio = at_most(connection->ratio * pixels, 1e6f); /* of a camera sample's value to this one's */
     for (int i = 0; i < LIGHT_PILOT_RATES; i++) {
         float rate = light_pilot_rate(i);
-        Floats share = camera_weight(LIGHT_PATH_EFFICIENCY * rate * ratio);
+        Floats share = camera_weight(rate * ratio);
         Floats spread = square(share) * ratio + (rate > 0 ? square(1.0f - share) / rate : splat(0));
         score_pilot_value(film, bin + LIGHT_PILOT_SQUARES + i, square(value) * spread, active);
     }

@@ -86,7 +86,7 @@ KILN_STAGE Floats camera_share_of_glint(const Scene *scene, const Task *task, Ve
                                         Path chain, const LightPoint *light, Spectrum radiance, Mask active) {
     const Camera *camera = &task->view.camera;
     chain.ends = first_path_ends(scene, &task->view, image_place(camera, lens, direction), direction,
-                                 LIGHT_PATH_EFFICIENCY * task->light_path_rate, active);
+                                 task->light_path_rate, active);
     chain.ends.is_chained = mask_if(true), chain.chain.receiver = lens_position(camera, lens);
     chain.ray.length = length(sub(light->point.position, chain.ray.origin));
     Surface lamp;

@@ -92,8 +92,8 @@ KILN_STAGE void pair_with_photon(Tracer *tracer, Gather *gather, Path *path, Flo
     ChainJacobian jacobian = chain_jacobian(path, 1.0f / distance);
     active &= ray->bounces + path->ray.bounces <= tracer->scene->emission.most_bounces;
     active = russian_roulette(ray,
-                              1 / expected_gathers(gather_rays, chain_area(&jacobian, distance),
-                                                   sub(position, gather->ends.origin)),
+                              1.0f / expected_gathers(gather_rays, chain_area(&jacobian, distance),
+                                                      sub(position, gather->ends.origin)),
                               active);
     PUSH(&tracer->gathers, gather, active);
     run_gathers(tracer, TEAM_SIZE);
