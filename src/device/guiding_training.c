@@ -22,7 +22,7 @@ typedef struct {
 } Training;
 
 /* Each block's smoothed mean is averaged with the picture's geometric mean, since it may be far too low.
- * Returns the sum of the blocks' relative variances, as far as their paths go from surface to surface. */
+ * Returns the sum of the blocks' relative variances, each times the share of its paths that scatter on. */
 static double survey_blocks(const Pilot *pilot, double *brightness, Arena *arena) {
     size_t count = (size_t)pilot->across * (size_t)pilot->down;
     PilotBlock *blocks = arena_take(arena, count, sizeof *blocks);
@@ -32,7 +32,8 @@ static double survey_blocks(const Pilot *pilot, double *brightness, Arena *arena
     for (size_t i = 0; i < count; i++) log_mean += log(blocks[i].mean + mean / 100 + 1e-30) / (double)count;
     for (size_t i = 0; i < count; i++) {
         brightness[i] = (blocks[i].mean + exp(log_mean)) / 2;
-        variances += blocks[i].rebounded * blocks[i].variance / pow(MAX(brightness[i], blocks[i].mean), 2);
+        variances += (blocks[i].rebounded + blocks[i].collided) * blocks[i].variance /
+                     pow(MAX(brightness[i], blocks[i].mean), 2);
     }
     return variances;
 }

@@ -51,19 +51,25 @@ KILN_FN Mask survive_collision(Ray *ray, Mask active) {
     return russian_roulette(ray, chance, active);
 }
 
-/* Samples the phase function exactly, so the throughput stays as it is. Returns 1 - cos of the turn. */
-KILN_FN Floats scatter_path(const Scene *scene, Path *path, const Phase *phase, Mask active) {
+/* Sends a path on along `direction`, which is a turn by `versine`, 1 - cos. */
+KILN_FN void turn_path(const Scene *scene, Path *path, const Phase *phase, Floats versine, Vec3 direction,
+                       Mask active) {
     Ray *ray = &path->ray;
-    Vec2 u = numbers_for(scene, path, PAIR_FIRST_TURN, active & (ray->bounces == 1));
-    Floats versine = phase_sample(phase, u.x);
     if (scene->lights.distant_count || has_local_lights(scene))
         path->inverse_pdf = pick(active, 1.0f / phase_eval(phase, versine), path->inverse_pdf);
     if (has_light_paths(scene))
         follow_path_ends(path, camera_end_at(path, ray->origin, splat(1), active), ray->origin,
                          phase_eval(phase, versine), splat(1), active);
-    ray->direction = pick3(active, turn(ray->direction, versine, u.y), ray->direction);
+    ray->direction = pick3(active, direction, ray->direction);
     path->behind = zero_unless(mask_not(active), path->behind);
     if (has_manifolds(scene)) open_chain(path, ray->origin, active, active);
+}
+
+/* Samples the phase function exactly, so the throughput stays as it is. Returns 1 - cos of the turn. */
+KILN_FN Floats scatter_path(const Scene *scene, Path *path, const Phase *phase, Mask active) {
+    Vec2 u = numbers_for(scene, path, PAIR_FIRST_TURN, active & (path->ray.bounces == 1));
+    Floats versine = phase_sample(phase, u.x);
+    turn_path(scene, path, phase, versine, turn(path->ray.direction, versine, u.y), active);
     return versine;
 }
 

@@ -1,5 +1,6 @@
-/* The guiding map: k-d trees over the scene's surfaces, whose cells say how much light a path finds from
- * there, and in which directions. allocation/guiding_map.c learns it, and transport/path_guiding.h uses it.
+/* The guiding map: k-d trees over the scene's surfaces and media, whose cells say how much light a path finds
+ * from there, and in which directions. allocation/guiding_map.c learns it, and transport/path_guiding.h uses
+ * it.
  */
 #ifndef KILN_TRANSPORT_TABLES_GUIDING_H
 #define KILN_TRANSPORT_TABLES_GUIDING_H
@@ -7,8 +8,9 @@
 #include "base/lane_math.h"
 #include "base/vec3.h"
 
-/* Surfaces that face different ways have different trees, so that the two sides of a wall share no cell. */
-enum { GUIDING_SIDES = 6, GUIDING_LOBES = 4, GUIDING_LEAF = 3 };
+/* Surfaces that face different ways have different trees, so that the two sides of a wall share no cell.
+ * Media have the last. */
+enum { GUIDING_MEDIA = 6, GUIDING_SIDES, GUIDING_LOBES = 4, GUIDING_LEAF = 3 };
 
 typedef struct {
     int32_t axis; /* or GUIDING_LEAF */

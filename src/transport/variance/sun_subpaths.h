@@ -61,15 +61,22 @@ KILN_FN Floats light_sample_factor(const Scene *scene, const Phase *phase, Vec3 
     return distant ? factor / strategies : factor;
 }
 
-/* scatter_path, which also keeps the path's S, and counts N in its MIS weight for a light that it hits. */
-KILN_FN void scatter_with_subpaths(const Scene *scene, Path *path, const Phase *phase, Ints cell_word,
-                                   Mask active) {
-    Floats rate = subpath_rate(scene, &path->ray, cell_word);
-    Floats versine = scatter_path(scene, path, phase, active), per_p = path->inverse_pdf;
+/* For a path that has just turned at a vertex of rate q. Keeps its S, and counts N in its MIS weight for a
+ * light that it hits. */
+KILN_FN void follow_subpaths(const Scene *scene, Path *path, Floats rate, Floats versine, Mask active) {
     if (!uses(scene, TECHNIQUE_SUN_SUBPATHS)) return;
+    Floats per_p = path->inverse_pdf;
     Floats subpath_density = subpath_pdf_ratio(scene, path->subpath_ratio, versine);
     path->inverse_pdf = pick(active, (1.0f + subpath_density) * per_p, per_p);
     path->subpath_ratio = pick(active, ratio_after_turn(rate, subpath_density, per_p), path->subpath_ratio);
+}
+
+KILN_FN Floats scatter_with_subpaths(const Scene *scene, Path *path, const Phase *phase, Ints cell_word,
+                                     Mask active) {
+    Floats rate = subpath_rate(scene, &path->ray, cell_word),
+           versine = scatter_path(scene, path, phase, active);
+    follow_subpaths(scene, path, rate, versine, active);
+    return versine;
 }
 
 KILN_FN Subpath new_subpath(VolumeVertex *vertex) {

@@ -4,6 +4,7 @@
 
 #include "transport/variance/equiangular.h"
 #include "transport/variance/first_collision_splitting.h"
+#include "transport/variance/guided_collision.h"
 #include "transport/variance/splitting.h"
 #include "transport/wavefront/flight_batch.h"
 
@@ -46,10 +47,14 @@ KILN_FN void send_vertex(Tracer *tracer, PathFlight *flying, Mask active) {
     PUSH(&tracer->vertices, &vertex, active);
 }
 
+/* The queue must still take back the batch in hand, and the paths that wait at surfaces. */
+KILN_FN bool has_room_for_copies(const Tracer *tracer) {
+    return queue_room(&tracer->paths) >= BATCH + 2 * TEAM_SIZE;
+}
+
 KILN_FN SplitOutcome split_paths(Tracer *tracer, PathFlight *flying, int round, Mask collided) {
     const Media *media = &tracer->scene->media;
-    /* The queue must still take back the batch in hand, and the paths that wait at surfaces. */
-    Mask has_room = mask_if(queue_room(&tracer->paths) >= BATCH + 2 * TEAM_SIZE);
+    Mask has_room = mask_if(has_room_for_copies(tracer));
     Mask first = split_first_collision(media, &tracer->film, flying, has_room, collided);
     SplitOutcome outcome = {mask_if(false), mask_if(false)};
     if (media->importance_map_count && round % STEPS_PER_WINDOW_CHECK == 0)
@@ -59,6 +64,25 @@ KILN_FN SplitOutcome split_paths(Tracer *tracer, PathFlight *flying, int round, 
     PathFlight copy = split_copy(flying, outcome.split);
     PUSH_PATH(tracer, paths, &copy, outcome.split);
     return outcome;
+}
+
+/* A guided path is queued in flight, since one that is not yet started would get an equiangular sample. */
+KILN_STAGE Mask guided_scatter(Tracer *tracer, PathFlight *flying, Phase phase, Mask active) {
+    const Scene *scene = tracer->scene;
+    const Ray *ray = &flying->path.ray;
+    Guidance guidance;
+    read_guidance(&scene->guiding, ray->origin, splat_int(GUIDING_MEDIA), spectrum_max(ray->throughput),
+                  has_room_for_copies(tracer), active, &guidance);
+    if (team_any(guidance.rate > 0.0f)) {
+        PathFlight guided;
+        Mask started = mask_if(false);
+        memset(&guided, 0, sizeof guided);
+        if (any(guidance.rate > 0.0f))
+            started = guide_from_collision(scene, &guidance, flying, &phase, &guided);
+        if (any(started)) restart_paths(scene, &guided, started);
+        PUSH_PATH(tracer, paths, &guided, started);
+    }
+    return scatter_beside_guided(scene, &tracer->film, &guidance, flying, &phase, active);
 }
 
 /* One event in a medium, from the collision to the next direction. Returns the paths that go on. */
@@ -77,6 +101,12 @@ KILN_FN Mask scatter(Tracer *tracer, PathFlight *flying, Mask active) {
 
     move_to_collision(scene, ray, &path->medium_stack, &scatterer, active);
     send_vertex(tracer, flying, active);
+    if (has_guiding(scene)) {
+        PathFlight copy = *flying;
+        active = guided_scatter(tracer, &copy, scatterer.phase, active);
+        *flying = copy;
+        return active;
+    }
     active = survive_collision(ray, active);
     scatter_with_subpaths(scene, path, &scatterer.phase, flying->flight.cell_word, active);
     return active;

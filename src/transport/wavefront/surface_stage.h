@@ -2,7 +2,7 @@
 #ifndef KILN_TRANSPORT_WAVEFRONT_SURFACE_STAGE_H
 #define KILN_TRANSPORT_WAVEFRONT_SURFACE_STAGE_H
 
-#include "transport/path_guiding.h"
+#include "transport/guided_surface_event.h"
 #include "transport/wavefront/tracer.h"
 
 KILN_STAGE void send_manifold_samples(Tracer *tracer, const Path *path, Mask active) {
