@@ -1,6 +1,6 @@
 /* The variance-reduction techniques, each of which a job can switch off. None changes the mean.
- * transport/variance/ has a file for each, but for the sample allocation of allocation/samples.c.
- * docs/method.md has the equations. */
+ * transport/variance/ has a file for each, but for the sample allocation of allocation/samples.c and the two
+ * of transport/light_paths/. docs/method.md has the equations. */
 #ifndef KILN_BASE_TECHNIQUES_H
 #define KILN_BASE_TECHNIQUES_H
 

@@ -30,6 +30,7 @@ static const char *const names[FAULT_COUNT] = {
     [FAULT_NAN_LIGHT_PDF] = "nan-light-pdf",
     [FAULT_NAN_PHASE] = "nan-phase",
     [FAULT_FULL_QUEUE] = "full-queue",
+    [FAULT_WIDE_FOOTPRINT] = "wide-footprint",
     [FAULT_MORE_CURVED] = "more-curved",
     [FAULT_SHORT_CHAINS] = "short-chains",
 };

@@ -27,6 +27,7 @@ typedef enum {
     FAULT_FULL_QUEUE,
     FAULT_MORE_CURVED,
     FAULT_SHORT_CHAINS,
+    FAULT_WIDE_FOOTPRINT,
     FAULT_COUNT
 } Fault;
 

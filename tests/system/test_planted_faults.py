@@ -106,6 +106,11 @@ def test_a_wrong_curvature_in_the_jacobian_of_a_caustic(plant):
     assert_caught(plant("more-curved"), "caustic-lens", 0.5 * 0.96**2 / np.pi / spread)
 
 
+def test_a_wrong_footprint_for_gathered_photons(plant):
+    exact = 1.5**2 * 0.96**2 * 0.5 / np.pi
+    assert_caught(plant("wide-footprint"), "light-paths-gathered", exact / 1.05)
+
+
 def test_chains_cut_at_six_vertices(plant):
     # Only the light that goes straight through all six faces is left.
     assert_caught(plant("short-chains"), "caustic-panes", 0.5 * 0.96**6 / np.pi)

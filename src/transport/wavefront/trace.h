@@ -4,6 +4,7 @@
  *                 '-----> vertices -> subpaths ---^
  *
  * Surfaces and vertices also feed the manifold stage, which adds to the film itself.
+ * An item of light paths has stages of its own: see light_stage.h and gather_stage.h.
  * The plain integrator needs no queues: the camera stage hands it each packet.
  * The order of work depends only on the item, so the same item always gives the same bits. */
 #ifndef KILN_TRANSPORT_WAVEFRONT_TRACE_H
