@@ -11,8 +11,6 @@
 #include "transport/volume_event.h"
 
 #define LEAST_MANIFOLD_RATE (1.0f / 16)
-#define FULL_RATE_ANGLE                                                                                      \
-    0.0125f /* the rate of samples falls as one over a light's steradians, from this many on */
 #define FULL_RATE_BOUNCES 3.0f /* the rate of samples falls as one over the bounces, from this many on */
 /* A chain that dims light by more than this faces Russian roulette before its trials. */
 #define DIM_CHAIN_SPREAD 256.0f
@@ -90,7 +88,7 @@ KILN_STAGE Mask start_manifold_sample(const Scene *scene, ManifoldSample *sample
         ends->reflection_chance =
             0.8f * importance * GATHER_FIELD(map->leaves, off_glass, first >> PHOTON_LEAF_SHIFT, active);
     }
-    Floats need = at_most(FULL_RATE_ANGLE * pdf, 1) * importance;
+    Floats need = at_most(PI * MANIFOLD_EFFICIENCY * pdf, 1) * importance;
     Floats chance =
         at_least(need, LEAST_MANIFOLD_RATE) * at_most(FULL_RATE_BOUNCES / to_floats(ends->bounces), 1);
     if (has_light_paths(scene)) chance *= chance_beside_light_paths(scene, sample);
@@ -207,7 +205,7 @@ KILN_FN Spectrum receiver_response(const Scene *scene, ManifoldSample *sample, V
 KILN_STAGE Mask evaluate_chain(const Scene *scene, const Task *task, ManifoldSample *sample,
                                const volatile int *cancel, Mask active, Ray *ray, Mask *too_nested) {
     const ChainEnds *ends = &sample->search.ends;
-    const FoundChain *found = &sample->search.found;
+    FoundChain *found = &sample->search.found;
     Path path = chain_along(ends, found->direction, random_fork(&sample->ray.random));
     trace_chain(scene, ends, found->length, cancel, &path, active);
     active &= path.chain.length == found->length;
@@ -215,8 +213,9 @@ KILN_STAGE Mask evaluate_chain(const Scene *scene, const Task *task, ManifoldSam
         ends->is_distant, sample->distant,
         light_point_from(scene, &sample->local, path.ray.origin, and_not(active, ends->is_distant)));
     Floats per_distance;
-    toward_target(ends, path.ray.origin, &per_distance);
+    Vec3 wanted = toward_target(ends, path.ray.origin, &per_distance);
     ChainJacobian jacobian = chain_jacobian(&path, per_distance);
+    active = confirm_chain(found, &path, &jacobian, wanted, active);
     Floats spread = absolute(jacobian.determinant),
            worth = DIM_CHAIN_SPREAD * spectrum_max(path.ray.throughput) / found->spread;
     Floats pdf =

@@ -70,9 +70,21 @@ KILN_STAGE void start_trial(const PhotonMap *map, ChainSearch *search, Random *r
     seed_walk(&search->walk, seed, active);
 }
 
-KILN_FN Mask is_same_chain(const FoundChain *first, const FoundChain *other) {
-    return (other->length == first->length) & (other->is_inverted == first->is_inverted) &
-           (length(sub(other->direction, first->direction)) < 2.0f * first->tolerance);
+/* Takes one more Newton step for a chain that the first walk has found, and that `path` has traced again.
+ * Returns the chains that were within their tolerance. Where J jumps at the edge of a triangle, a walk may
+ * end at a chain that is not there. However seldom that happens, the trials would give it its full weight. */
+KILN_FN Mask confirm_chain(FoundChain *found, const Path *path, const ChainJacobian *jacobian, Vec3 wanted,
+                           Mask active) {
+    Vec3 step = newton_step(jacobian, found->direction, path->ray.direction, wanted);
+    active &= ((jacobian->determinant < 0.0f) == found->is_inverted) & (length(step) < found->tolerance);
+    found->direction = pick3(active, normalise(add(found->direction, step)), found->direction);
+    return active;
+}
+
+/* A trial must pass the same test as the first walk did. */
+KILN_FN Mask is_same_chain(const FoundChain *confirmed, const FoundChain *other) {
+    return (other->length == confirmed->length) & (other->is_inverted == confirmed->is_inverted) &
+           (length(sub(other->direction, confirmed->direction)) < confirmed->tolerance);
 }
 
 /* A chain that focuses light is bright and hard to find, so its count is the mean of several. */

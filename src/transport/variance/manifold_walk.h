@@ -177,11 +177,15 @@ KILN_FN Vec3 newton_step(const ChainJacobian *jacobian, Vec3 direction, Vec3 las
 }
 
 /* Rounding moves a chain's vertices by a share of their coordinates, and turns its last ray. That bounds how
- * well the first can be aimed. */
+ * well the first can be aimed, in radians. */
+KILN_FN Floats aiming_error(const ChainEnds *ends, const Path *path, const ChainJacobian *jacobian) {
+    return ROUNDING *
+           (1.0f + total(absolute3(path->ray.origin)) / length(sub(path->ray.origin, ends->origin)) +
+            jacobian->norm / absolute(jacobian->determinant));
+}
+
 KILN_FN Floats walk_tolerance(const ChainEnds *ends, const Path *path, const ChainJacobian *jacobian) {
-    Floats noise = total(absolute3(path->ray.origin)) / length(sub(path->ray.origin, ends->origin)) +
-                   jacobian->norm / absolute(jacobian->determinant);
-    return at_most(1e-4f / at_least(jacobian->norm / 8.0f, 1) + ROUNDING * (1.0f + noise), 2e-3f);
+    return at_most(1e-4f / at_least(jacobian->norm / 8.0f, 1) + aiming_error(ends, path, jacobian), 2e-3f);
 }
 
 /* How much larger J is, each way, only because the target is nearer to the last vertex than to the origin. */
@@ -233,8 +237,9 @@ KILN_STAGE Mask walk_step(const Scene *scene, const ChainEnds *ends, ManifoldWal
          better = converged | (traced & (miss < walk->miss));
 
     found->direction = normalise(add(direction, step));
-    found->tolerance = tolerance, found->length = walk->length,
-    found->is_inverted = jacobian.determinant < 0.0f;
+    /* The last step leaves far less than its own size. */
+    found->tolerance = at_most(tolerance / 32.0f + 4.0f * aiming_error(ends, &path, &jacobian), 2e-3f);
+    found->length = walk->length, found->is_inverted = jacobian.determinant < 0.0f;
     set_basin(found, &jacobian, direction, path.ray.direction, nearness_of_target(ends, per_distance));
 
     step = scale(step, at_most(longest_step / size, 1));
