@@ -46,7 +46,8 @@ KILN_FN const GatherMap *gather_map_of(const Scene *scene, const View *view) {
 /* The density of a map's rays, for each pixel's area. */
 KILN_FN Floats gather_density(const GatherMap *map, Vec2 at, Mask active) {
     Floats x = (at.x - map->corner[0]) / map->cell[0], y = (at.y - map->corner[1]) / map->cell[1];
-    active &= (minimum(x, y) >= 0.0f) & (maximum(x, y) < (float)GATHER_MAP_SIDE);
+    active &= minimum(x, y) >= 0.0f;
+    active &= maximum(x, y) < (float)GATHER_MAP_SIDE;
     Ints cell = pick_int(active, to_ints(y) * GATHER_MAP_SIDE + to_ints(x), splat_int(0));
     return zero_unless(active, discrete_probability(&map->cells, splat_int(0), cell, active) /
                                    (map->cell[0] * map->cell[1]));

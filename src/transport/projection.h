@@ -80,8 +80,9 @@ KILN_FN ImagePoint project_point(const Camera *camera, Vec3 point, Vec2 lens) {
 /* Whether project_point gives `at` back. A panorama's filter reaches across its seam and its poles. */
 KILN_FN Mask is_principal(const Camera *camera, Vec2 at) {
     if (camera->projection != PROJECT_PANORAMA) return mask_if(true);
-    return (absolute(camera->corner[0] + at.x * camera->pixel[0]) < PI) &
-           (absolute(camera->corner[1] + at.y * camera->pixel[1]) < PI / 2);
+    Floats longitude = absolute(camera->corner[0] + at.x * camera->pixel[0]);
+    Floats latitude = absolute(camera->corner[1] + at.y * camera->pixel[1]);
+    return (longitude < PI) & (latitude < PI / 2);
 }
 
 /* The density of sample_filter. */

@@ -8,7 +8,7 @@
 #include "transport/surface_vertex.h"
 
 /* In the MIS weights, this stands for the chance that a manifold walk finds a chain, over the walk's cost. */
-#define MANIFOLD_EFFICIENCY 0.004f
+#define MANIFOLD_EFFICIENCY 0.02f
 /* Past these singular values of the Jacobian, rounding blurs a chain, so it is left to the path if that can
  * hit its light. */
 #define LEAST_STRETCH 0.0005f

@@ -8,7 +8,7 @@
 
 #define LENS_SAMPLE_RATE 0.25f /* the share of the camera's samples that look for one */
 /* A pixel holds few chains, so a walk finds one this many times as often as MANIFOLD_EFFICIENCY says. */
-#define GLINT_EFFICIENCY 30.0f
+#define GLINT_EFFICIENCY 8.0f
 
 typedef struct {
     Vec2 centre; /* in the image */

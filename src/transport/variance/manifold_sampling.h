@@ -11,7 +11,8 @@
 #include "transport/volume_event.h"
 
 #define LEAST_MANIFOLD_RATE (1.0f / 16)
-#define FULL_RATE_BOUNCES 3.0f /* the rate of samples falls as one over the bounces, from this many on */
+#define FULL_RATE_ANGLE 0.0125f /* steradians: a larger light is sampled less often */
+#define FULL_RATE_BOUNCES 3.0f  /* the rate of samples falls as one over the bounces, from this many on */
 /* A chain that dims light by more than this faces Russian roulette before its trials. */
 #define DIM_CHAIN_SPREAD 256.0f
 
@@ -88,7 +89,7 @@ KILN_STAGE Mask start_manifold_sample(const Scene *scene, ManifoldSample *sample
         ends->reflection_chance =
             0.8f * importance * GATHER_FIELD(map->leaves, off_glass, first >> PHOTON_LEAF_SHIFT, active);
     }
-    Floats need = at_most(PI * MANIFOLD_EFFICIENCY * pdf, 1) * importance;
+    Floats need = at_most(FULL_RATE_ANGLE * pdf, 1) * importance;
     Floats chance =
         at_least(need, LEAST_MANIFOLD_RATE) * at_most(FULL_RATE_BOUNCES / to_floats(ends->bounces), 1);
     if (has_light_paths(scene)) chance *= chance_beside_light_paths(scene, sample);
