@@ -8,7 +8,13 @@ static Vec3 vector_at(const double *values) {
     return vec3((float)values[0], (float)values[1], (float)values[2]);
 }
 
+bool has_room_for_a_path(const GuidingSamples *samples) {
+    return samples->count + RECORDED_VERTICES <= MOST_GUIDING_SAMPLES;
+}
+
 void add_path_record(GuidingSamples *samples, const double *record, double brightness, Arena *arena) {
+    if (!has_room_for_a_path(samples)) return;
+    if (!samples->items) samples->items = arena_take(arena, MOST_GUIDING_SAMPLES, sizeof *samples->items);
     double total = 0;
     for (int i = 0; i < RECORD_VALUES; i += RECORD_ROW) total += record[i + RECORD_LIGHT] / brightness;
     if (!(total >= 0 && total < 1e15)) return;
@@ -22,7 +28,6 @@ void add_path_record(GuidingSamples *samples, const double *record, double brigh
         later -= row[RECORD_LIGHT] / brightness;
         for (int i = 0; i < RECORD_ROW; i++) all += row[i];
         if (row[RECORD_THROUGHPUT] <= 0 || !isfinite((float)all)) continue;
-        samples->items = arena_grow(arena, samples->items, samples->count, sizeof *samples->items);
         samples->items[samples->count++] =
             (GuidingSample){.position = vector_at(row + RECORD_POSITION),
                             .direction = vector_at(row + RECORD_DIRECTION),

@@ -16,6 +16,8 @@ typedef struct {
     int32_t side, path;
 } GuidingSample;
 
+enum { MOST_GUIDING_SAMPLES = 1 << 18 };
+
 /* Start from {0}. A path's vertices lie together, in their order. */
 typedef struct {
     GuidingSample *items;
@@ -24,7 +26,10 @@ typedef struct {
     double owed;
 } GuidingSamples;
 
-/* Keeps every bright path, and a share of the others. `brightness` is the mean of the path's pixel. */
+bool has_room_for_a_path(const GuidingSamples *samples);
+
+/* Keeps every bright path and a share of the others, while there is room. `brightness` is the mean of the
+ * path's pixel. */
 void add_path_record(GuidingSamples *samples, const double *record, double brightness, Arena *arena);
 
 #endif

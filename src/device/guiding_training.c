@@ -7,7 +7,7 @@
 #include <sys/param.h>
 
 enum { TRAINING_PASSES = 2, LEAST_PATHS = 1 << 14, MOST_PATHS = 1 << 19, MOST_OF_A_BLOCK = 1024 };
-enum { ROUND_TASKS = 32 }; /* bounds the memory of the records */
+enum { ROUND_TASKS = 16 }; /* bounds the memory of the records */
 /* Guided paths cost time. Where light paths bring much of the noise, they can lessen only the rest. */
 static const double LEAST_GAIN = 1.5, LEAST_GAIN_BESIDE_LIGHT_PATHS = 8;
 
@@ -55,7 +55,8 @@ static bool trace_paths(Training *training, const char *job, int64_t paths_per_b
     Task tasks[ROUND_TASKS];
     WorkResult *results[ROUND_TASKS];
     for (int i = 0; i < ROUND_TASKS; i++) results[i] = work_result_new(&training->arena, coarse->tile_values);
-    for (int64_t first = 0, all = paths_per_block * coarse->tile_count; first < all; first += ROUND_TASKS) {
+    int64_t all = paths_per_block * coarse->tile_count;
+    for (int64_t first = 0; first < all && has_room_for_a_path(&training->samples); first += ROUND_TASKS) {
         int64_t count = MIN(all - first, ROUND_TASKS);
         for (int64_t i = 0; i < count; i++) {
             WorkItem item = {.seed = PILOT_SEED + 1,

@@ -53,8 +53,10 @@ def test_guided_paths_agree_with_plain_ones(kiln, name):
     assert_means_agree(guided(kiln, ROOMS[name]), plain, precision=0.01)
 
 
-def test_the_map_lowers_the_noise(kiln):
-    with_map, without = guided(kiln, HATCH), kiln.render(HATCH, *UNGUIDED)
+@pytest.mark.parametrize("name", ["diffuse", "foggy"])
+def test_the_map_lowers_the_noise(kiln, name):
+    with_map = guided(kiln, ROOMS[name], "--passes", 8)
+    without = kiln.render(ROOMS[name], "--passes", 8, *UNGUIDED)
     assert np.mean(with_map.stderr**2) < np.mean(without.stderr**2) / 10
     assert without.attrs["techniques_off"] == "path_guiding"
 
@@ -63,6 +65,10 @@ def test_the_map_depends_on_neither_threads_nor_passes(kiln):
     short = guided(kiln, HATCH, "--passes", 2, threads=1)
     kiln.run("render", HATCH, "-o", short.path, "--passes", 4, "--threads", 3)
     assert_same_image(type(short)(short.path), guided(kiln, HATCH, "--passes", 4, threads=2))
+
+
+def test_ranks_that_share_the_training_learn_the_same_map(kiln):
+    assert_same_image(*(guided(kiln, HATCH, "--passes", 2, ranks=n) for n in (None, 3)))
 
 
 def test_an_easy_scene_gets_no_map(kiln):

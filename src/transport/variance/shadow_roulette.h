@@ -11,6 +11,9 @@
 /* A sample of a distant light faces roulette if it is expected to bring less than this share of its
  * irradiance. */
 #define SHADOW_THRESHOLD 0.06f
+/* Ratio tracking now and then lets a ray through where the cache says that it is dark. So that this makes no
+ * firefly, roulette on a light sample raises it to no more than this multiple of the irradiance. */
+#define SHADOW_CEILING 4.0f
 /* A shadow ray faces roulette once its throughput has fallen by this factor. */
 #define SHADOW_FADE 0.1f
 
@@ -26,9 +29,10 @@ KILN_FN Floats visit_chance(const Scene *scene, Ints cell_word, Ints bounces) {
 KILN_FN Mask light_sample_roulette(const Scene *scene, Ray *ray, Floats light_size, Ints cell_word,
                                    Floats visited, Mask active) {
     if (!uses(scene, TECHNIQUE_SHADOW_ROULETTE)) return active;
-    Floats expected = spectrum_max(ray->throughput) / light_size * cached_transmittance(cell_word);
+    Floats unshadowed = spectrum_max(ray->throughput) / light_size;
     Floats chance =
-        pick(ray->bounces == 1, splat(1), clamp(expected * (1 / SHADOW_THRESHOLD), LEAST_CHANCE, 1));
+        unshadowed * at_least(cached_transmittance(cell_word) * (1 / SHADOW_THRESHOLD), 1 / SHADOW_CEILING);
+    chance = pick(ray->bounces == 1, splat(1), clamp(chance, LEAST_CHANCE, 1));
     chance = minimum(chance, visited);
     active &= uniform(&ray->random) * visited < chance;
     ray->throughput = spectrum_scale(ray->throughput, 1.0f / chance);
