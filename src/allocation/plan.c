@@ -94,7 +94,7 @@ static void spare_rare_paths(const Planner *planner, Arena *arena) {
     const float *rates = allocate_samples(planner->pilot, planner->spp, spared, arena);
     for (size_t i = 0; i < planner->count; i++) {
         BlockPlan *plan = &planner->blocks[i];
-        plan->splits = (int32_t)fmin(fmax(log2(plan->rate / rates[i]), 0), MOST_OWED - 1);
+        plan->splits = (int32_t)fmin(fmax(log2f(plan->rate / rates[i]), 0), MOST_OWED - 1);
         plan->rate = rates[i];
     }
 }

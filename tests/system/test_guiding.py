@@ -1,4 +1,4 @@
-"""The learned guiding map must lower the noise where light comes through a gap, and keep the mean."""
+"""The guiding map must lower the noise where light comes through a gap, and keep the mean."""
 
 import numpy as np
 import pytest
@@ -25,7 +25,7 @@ def guided(kiln, job, *arguments, **options):
 
 
 def test_a_hatch_lights_the_floor_by_its_form_factor(kiln):
-    """Only the floor reflects. The hatch is square, and the camera sees the spot below its centre."""
+    """Only the floor reflects. The camera sees the spot below the square hatch's centre."""
     half, height, radiance, albedo = 0.3, 2, 100, 0.5
     job = room(camera={"type": "orthographic", "from": [1.5, 1, 1.3], "to": [1.5, 0, 1.3]})
     job["camera"] |= {"up": [0, 0, 1], "width": 0.01}
@@ -42,7 +42,9 @@ ROOMS = {
     "glossy": room({"type": "metal", "albedo": 0.8, "alpha": 0.3}),
     "coated": room({"type": "coated", "albedo": 0.6}),
     "foggy": room(
-        volumes=[{"type": "box", "min": [-2, 0, -2], "max": [2, 2, 2], "sigma_t": 0.3, "albedo": 0.9}]
+        volumes=[
+            {"type": "box", "min": [-2, 0, -2], "max": [2, 2, 2], "sigma_t": 0.3, "albedo": 0.9}
+        ]
     ),
 }
 
