@@ -13,6 +13,8 @@ static const double RAYS_PER_PHOTON = 0.75; /* for a frame that is all seen thro
  * where the chain's Jacobian holds. */
 static const double COVERED_SHARE = 0.6;
 
+static const double LEAST_ANGLE = 1e-4; /* radians; single precision blurs the edge of a smaller disc */
+
 typedef struct {
     double need; /* for rays: 1 for a view through a flat face */
     double pixel_angle;
@@ -79,13 +81,13 @@ static bool build_gather_map(const View *view, int rays, int threads, BuiltScene
     double needs[CELLS], need = 0, pixel_angle = 0;
     for (int i = 0; i < CELLS; i++)
         need += (needs[i] = need_around(cells, i)) / CELLS, pixel_angle += cells[i].pixel_angle / CELLS;
-    if (!(need > 0)) return true;
+    double view_angle = fmin(pixel_angle * view->camera.size[0] * view->camera.size[1], 1); /* steradians */
+    map->angle = (float)sqrt(COVERED_SHARE * view_angle / (M_PI * BATCH_PHOTONS));
+    if (!(need > 0 && map->angle > LEAST_ANGLE)) return true;
     for (int i = 0; i < CELLS; i++) needs[i] += even_share * need;
     if (!add_distribution(&built->tables, &map->cells, 1, CELLS, error)) return false;
     fill_distribution(&map->cells, 0, needs);
     map->rays = (int32_t)ceil(BATCH_PHOTONS * fmin(RAYS_PER_PHOTON * need, 2) / RAY_GROUP) * RAY_GROUP;
-    double view_angle = fmin(pixel_angle * view->camera.size[0] * view->camera.size[1], 1); /* steradians */
-    map->angle = (float)sqrt(COVERED_SHARE * view_angle / (M_PI * BATCH_PHOTONS));
     return true;
 }
 

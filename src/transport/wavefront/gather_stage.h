@@ -70,7 +70,11 @@ KILN_STAGE void gather_stage(Tracer *tracer) {
 
 /* Until fewer than `least` are waiting. */
 KILN_FN void run_gathers(Tracer *tracer, int least) {
-    while (tracer->gathers.count >= least) gather_stage(tracer);
+    while (tracer->gathers.count >= least) {
+        gather_stage(tracer);
+        check_cancel(&tracer->film);
+        if (tracer->film.outcome != TRACE_FINISHED) tracer->gathers.count = 0;
+    }
 }
 
 KILN_FN Floats photon_word(const Tracer *tracer, int word, int photon) {
