@@ -13,12 +13,12 @@ from support import FALSE_ALARM, REPOSITORY, assert_mean, assert_within_error
 
 EFFORT = int(os.environ.get("KILN_TEST_EFFORT", "1"))
 PASSES = 32
-MANY = {"passes": PASSES, "spp_per_pass": 4 * EFFORT, "light_paths_per_sample": 16}
+MANY = {"passes": PASSES, "spp_per_pass": 8 * EFFORT, "light_paths_per_sample": 16}
 LOOK = {"from": [0.3, 0.2, 1.2], "to": [0, -0.2, 0]}
 CAMERAS = {
     "perspective": LOOK | {"fov": 70},
     "lens": LOOK | {"fov": 70, "aperture": 0.15, "focus": 1},
-    "orthographic": LOOK | {"type": "orthographic", "width": 1.2},
+    "orthographic": LOOK | {"type": "orthographic", "width": 1.6},
     "fisheye": LOOK | {"type": "fisheye", "fov": 220},
     "panorama": LOOK | {"type": "panorama"},
 }

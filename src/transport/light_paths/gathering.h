@@ -9,40 +9,8 @@
 #ifndef KILN_TRANSPORT_LIGHT_PATHS_GATHERING_H
 #define KILN_TRANSPORT_LIGHT_PATHS_GATHERING_H
 
+#include "transport/light_paths/gather_walk.h"
 #include "transport/light_paths/scattering.h"
-#include "transport/light_paths/splats.h"
-#include "transport/variance/manifold_walk.h"
-
-/* The start of a light path is a photon too, so that a lamp's glints are found. Its ray holds the lamp's
- * normal, and as its length the ray offset. */
-enum { ON_LAMP = NO_COLLISION - 1, ON_TWO_SIDED_LAMP = NO_COLLISION - 2 };
-
-typedef struct {
-    Vec3 position;
-    Hit hit;
-    Ints medium; /* NO_COLLISION on a surface, or as above */
-    Floats light_end;
-    LightEnd light;
-    Connection
-        connection; /* with the ray that came here, until a chain is found; then as it reaches the camera */
-} StoredPhoton;
-
-/* Of the directions around a chain's first ray: |offset . axes[0]|^2 + |offset . axes[1]|^2 < 1. */
-typedef struct {
-    Vec3 centre, axes[2];
-} Ellipse;
-
-/* A photon, and a gather ray that has passed it. */
-typedef struct {
-    Vec2 lens;
-    ChainEnds ends;
-    Ints length; /* of the chain */
-    Vec3 seed;   /* the first ray: that of the gather ray, and later that of a trial */
-    Ellipse ellipse;
-    Ints trials;
-    Floats trial_weight; /* of those that fail: see trial_chance */
-    StoredPhoton photon;
-} Gather;
 
 enum { MOST_GATHER_TRIALS = 1 << 16 };
 
@@ -77,68 +45,10 @@ KILN_FN Floats gather_rays_toward(const Camera *camera, const GatherMap *map, co
                        (float)map->rays * density / square(camera_footprint(camera, direction).widening));
 }
 
-/* Whether a ray passes within the gather radius of a photon. */
-KILN_FN Mask passes_photon(const GatherMap *map, const Ray *ray, Vec3 lens, Vec3 photon) {
-    Vec3 offset = sub(photon, ray->origin), sight = sub(photon, lens);
-    Floats ahead = dot(offset, ray->direction);
-    Vec3 across = along(offset, ray->direction, -ahead);
-    return dot(across, across) + square(minimum(ahead, splat(0))) <
-           map->angle * map->angle * dot(sight, sight);
-}
-
-typedef struct {
-    Vec3 direction, traced; /* of its first ray; `path` left along the second, within the tolerance */
-    Floats tolerance;
-    Path path;
-    ChainJacobian jacobian;
-    Floats distance; /* from its last vertex to the photon */
-} SolvedChain;
-
-/* Newton's method, on how far the last ray passes from the photon. A step that makes that worse is shortened.
- * Returns the gathers whose seed passes the photon, and converges. */
-KILN_STAGE Mask solve_gather(const Scene *scene, const GatherMap *map, Gather *gather, Mask active,
-                             SolvedChain *solved, Ints *steps) {
-    enum { MOST_STEPS = 10, MOST_SETBACKS = 2 };
-    const ChainEnds *ends = &gather->ends;
-    Vec3 best = gather->seed, turn = zero3();
-    Mask converged = mask_if(false);
-    Floats least_miss = splat(FAR);
-    Ints setbacks = splat_int(0);
-    for (int step = 0; step < MOST_STEPS && any(active); step++) {
-        *steps += active & 1;
-        SolvedChain next;
-        next.traced = normalise(add(best, turn));
-        next.path = chain_along(ends, next.traced, random_fork(&gather->photon.connection.ray.random));
-        trace_chain(scene, ends, gather->length, NULL, &next.path, active);
-        const Ray *last = &next.path.ray;
-        Mask whole = next.path.chain.length == gather->length;
-        if (step == 0) active &= whole & passes_photon(map, last, ends->origin, ends->target);
-        Vec3 offset = sub(ends->target, last->origin);
-        next.distance = dot(offset, last->direction);
-        next.distance = times_sign(maximum(absolute(next.distance), 1e-4f * length(offset)), next.distance);
-        Vec3 across = along(offset, last->direction, -dot(offset, last->direction));
-        next.jacobian = chain_jacobian(&next.path, 1.0f / next.distance);
-        Vec3 newton = newton_step(&next.jacobian, next.traced, last->direction,
-                                  along(last->direction, across, 1.0f / next.distance));
-        next.direction = normalise(add(next.traced, newton));
-        next.tolerance = walk_tolerance(ends, &next.path, &next.jacobian);
-        Floats miss = dot(across, across), size = length(newton);
-        Mask done = active & whole & (size < next.tolerance),
-             better = whole & (miss < least_miss) & is_finite(size);
-        if (any(done)) COPY_LANES(solved, &next, done);
-        converged |= done & (next.distance > 0.0f);
-        best = pick3(better, next.traced, best), least_miss = pick(better, miss, least_miss);
-        turn = pick3(better, newton, scale(turn, splat(0.4f)));
-        setbacks += mask_not(better) & 1;
-        active = and_not(active & (setbacks <= MOST_SETBACKS), done);
-    }
-    return converged;
-}
-
 /* The rays that would pass the photon if the Jacobian J were constant, and that are not too far off: the
  * ellipse's matrix is J^T J distance^2 / radius^2 + 1 / widest^2, and its axes are Cholesky's factor of that.
  */
-KILN_FN Ellipse gather_ellipse(const GatherMap *map, const ChainEnds *ends, const SolvedChain *solved) {
+KILN_FN Ellipse gather_ellipse(const GatherMap *map, const ChainEnds *ends, const AimedChain *solved) {
     Floats per_radius = solved->distance / (map->angle * length(sub(ends->target, ends->origin)));
     Vec3 x = scale(solved->jacobian.columns[0], per_radius),
          y = scale(solved->jacobian.columns[1], per_radius);
@@ -147,7 +57,7 @@ KILN_FN Ellipse gather_ellipse(const GatherMap *map, const ChainEnds *ends, cons
     Floats determinant =
         square(solved->jacobian.determinant * square(per_radius)) + least * (xx + yy + least);
     Frame frame = frame_around(solved->traced);
-    Ellipse ellipse = {solved->direction,
+    Ellipse ellipse = {aimed_direction(solved),
                        {along(scale(frame.x, first), frame.y, dot(x, y) / first),
                         scale(frame.y, square_root(determinant) / first)}};
     return ellipse;
@@ -160,10 +70,9 @@ KILN_FN Mask is_in_ellipse(const Ellipse *ellipse, Vec3 direction) {
 
 /* A chain that hardly spreads the view is smooth too, and its first trial mostly succeeds. So the trials face
  * Russian roulette. */
-KILN_FN Floats trial_chance(const ChainEnds *ends, const SolvedChain *solved) {
+KILN_FN Floats trial_chance(const ChainEnds *ends, const AimedChain *solved) {
     const float least = 0.1f;
-    Vec3 sight = sub(ends->target, ends->origin);
-    return clamp(least * chain_area(&solved->jacobian, solved->distance) / dot(sight, sight), least, 1);
+    return clamp(least * spread_of(ends, solved), least, 1);
 }
 
 /* In the plane across its centre. */
@@ -205,9 +114,9 @@ KILN_FN Response lamp_response(const StoredPhoton *photon, Vec3 toward) {
     return response;
 }
 
-/* For gathers whose first seed has converged, and that have their ellipse: makes their connections, which
+/* For gathers whose chain is confirmed, and that have their ellipse: makes their connections, which
  * lack only the count of trials. Returns those that have any light. */
-KILN_STAGE Mask connect_gather(const Scene *scene, const Task *task, Gather *gather, SolvedChain *solved,
+KILN_STAGE Mask connect_gather(const Scene *scene, const Task *task, Gather *gather, AimedChain *solved,
                                const volatile int *cancel, Mask active, Connection *connection,
                                Mask *too_nested) {
     const Camera *camera = &task->view.camera;
@@ -215,18 +124,13 @@ KILN_STAGE Mask connect_gather(const Scene *scene, const Task *task, Gather *gat
     *connection = gather->photon.connection;
     Ray *ray = &connection->ray;
     ray->random = random_fork(&gather->photon.connection.ray.random);
-    ImagePoint image = project_direction(camera, gather, solved->direction);
+    ImagePoint image = project_direction(camera, gather, aimed_direction(solved));
     Floats rays = gather_rays_toward(camera, gather_map_of(scene, &task->view), gather, gather->seed, active);
     active &= image.is_ahead & is_in_frame(task, image.at) & (rays > 0.0f);
     if (!any(active)) return active;
     Path *path = &solved->path;
-    if (has_media(scene)) { /* once more, for the transmittance */
-        *path = chain_along(ends, solved->traced, random_fork(&ray->random));
-        trace_chain(scene, ends, gather->length, cancel, path, active);
-        active &= path->chain.length == gather->length;
-    }
     Vec3 last = normalise(sub(ends->target, path->ray.origin));
-    PathEnds first = first_path_ends(scene, &task->view, image.at, solved->direction, 1, active);
+    PathEnds first = first_path_ends(scene, &task->view, image.at, aimed_direction(solved), 1, active);
     Floats area =
         chain_weight_area(path, &first, &solved->jacobian, solved->distance, sub(ends->target, ends->origin));
     LightVertex vertex;
@@ -239,7 +143,7 @@ KILN_STAGE Mask connect_gather(const Scene *scene, const Task *task, Gather *gat
     if (any(vertex.on_surface)) end = pick_point(vertex.on_surface, vertex.surface.point, end);
     connection->at = image.at, connection->ratio = area * response.ratio_per_area;
     Floats footprint = chain_area(&solved->jacobian, solved->distance) * square(first.footprint.widening);
-    Floats gathers = rays * ellipse_area(&gather->ellipse) / dot(gather->seed, solved->direction);
+    Floats gathers = rays * ellipse_area(&gather->ellipse) / dot(gather->seed, aimed_direction(solved));
     ray->throughput =
         spectrum_scale(spectrum_mul(spectrum_mul(ray->throughput, path->ray.throughput), response.intensity),
                        1.0f / (footprint * gathers));

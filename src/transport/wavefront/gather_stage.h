@@ -30,7 +30,7 @@ KILN_STAGE void gather_stage(Tracer *tracer) {
         possible = and_not(taken, in_trial & (gather_rays_toward(&task->view.camera, map, &gather,
                                                                  gather.seed, in_trial) == 0.0f));
     }
-    SolvedChain solved;
+    AimedChain solved;
     memset(&solved, 0, sizeof solved);
     Ints steps = splat_int(1);
     Mask converged = solve_gather(scene, map, &gather, possible, &solved, &steps);
@@ -39,11 +39,12 @@ KILN_STAGE void gather_stage(Tracer *tracer) {
     /* A chain so cramped that rounding hides it from the trials would keep them going for ever. */
     Mask again =
         in_trial &
-        ((converged & (length(sub(solved.direction, gather.ellipse.centre)) < 2.0f * solved.tolerance)) |
+        ((converged & (length(sub(aimed_direction(&solved), gather.ellipse.centre)) < solved.tolerance)) |
          (gather.trials >= MOST_GATHER_TRIALS));
     Floats failures = to_floats(gather.trials - 1) * gather.trial_weight;
     Mask first = and_not(converged, in_trial), live = and_not(in_trial, again);
     if (team_any(first)) {
+        first = confirm_gather(scene, &gather, film->cancel, first, &solved);
         Ellipse ellipse = gather_ellipse(map, &gather.ends, &solved);
         COPY_LANES(&gather.ellipse, &ellipse, first);
         Connection connection;

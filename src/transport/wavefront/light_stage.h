@@ -103,6 +103,12 @@ KILN_STAGE void connect_lamps(Tracer *tracer, LightPath *light, Mask active) {
     Mask same_side =
         dot(light->path.ray.direction, source->normal) * dot(image.direction, source->normal) < 0.0f;
     ray->throughput = spectrum_scale(ray->throughput, pick(photon.medium == ON_LAMP, splat(1), splat(2)));
+    if (tracer->task
+            ->pilot_block) { /* stratified camera rays suit all but a lamp that is smaller than a pixel */
+        Floats area =
+            footprint_area(camera_footprint(&tracer->task->view.camera, image.direction), image.distance);
+        active &= area * glint_light_end(photon.light) > GLINT_RATE;
+    }
     send_connection(tracer, &photon.connection, &image, response, active & same_side);
 }
 
