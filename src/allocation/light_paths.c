@@ -7,11 +7,14 @@
 
 /* Stands for the noise that light paths cannot lessen, and keeps them from scenes that are quiet already. */
 static const double OTHER_VARIANCE = 1;
-static const double LEAST_GAIN = 1.25; /* since the estimate is rough */
+static const double LEAST_GAIN = 1.25;  /* since the estimate is rough */
+static const double EMPTY_STEPS = 2;    /* of a path that meets nothing */
+static const double LEAST_FILLED = 0.1; /* of a block; the camera's paths may all have missed a tiny lamp */
 static const double MOST_ASTRAY = 1e-4;
 
 typedef struct {
     double means[LIGHT_PILOT_BLOCKS], steps;
+    double filled[LIGHT_PILOT_BLOCKS]; /* the share whose paths meet anything */
 } CameraBlocks;
 
 static const PilotBlock *block_at(const Pilot *pilot, int x, int y, int across, int down) {
@@ -25,7 +28,10 @@ static CameraBlocks coarsened(const Pilot *pilot) {
     for (int y = 0; y < high * LIGHT_PILOT_SIDE; y++) {
         for (int x = 0; x < wide * LIGHT_PILOT_SIDE; x++) {
             const PilotBlock *block = block_at(pilot, x, y, wide * LIGHT_PILOT_SIDE, high * LIGHT_PILOT_SIDE);
-            coarse.means[y / high * LIGHT_PILOT_SIDE + x / wide] += block->mean / (wide * high);
+            int index = y / high * LIGHT_PILOT_SIDE + x / wide;
+            coarse.means[index] += block->mean / (wide * high);
+            coarse.filled[index] +=
+                fmin(fmax(block->steps - EMPTY_STEPS, 0) / EMPTY_STEPS, 1) / (wide * high);
             coarse.steps += block->steps / (wide * high * LIGHT_PILOT_BLOCKS);
         }
     }
@@ -34,12 +40,13 @@ static CameraBlocks coarsened(const Pilot *pilot) {
 
 LightRate choose_light_rate(const Pilot *camera, const LightPilot *light, double wanted) {
     CameraBlocks coarse = coarsened(camera);
-    double mean = 0, found = 0, astray = 0, dimness = 0;
+    double mean = 0, found = 0, astray = 0, filled = 0, dimness = 0;
     for (int i = 0; i < LIGHT_PILOT_BLOCKS; i++) {
         const double *block = light->blocks[i];
         coarse.means[i] = fmax(coarse.means[i], block[LIGHT_PILOT_MEAN] * LIGHT_PILOT_BLOCKS);
         mean += coarse.means[i] / LIGHT_PILOT_BLOCKS;
         found += block[LIGHT_PILOT_MEAN], astray += block[LIGHT_PILOT_ASTRAY];
+        filled += coarse.filled[i] / LIGHT_PILOT_BLOCKS;
     }
     LightRate best = {0, mean};
     if (!(found > 0) || astray > MOST_ASTRAY * found) return best;
@@ -49,10 +56,12 @@ LightRate choose_light_rate(const Pilot *camera, const LightPilot *light, double
         dimness += log(coarse.means[i] + mean / 100) / LIGHT_PILOT_BLOCKS;
     double floor = exp(dimness) / 4, least_cost = INFINITY;
     for (int index = 0; index < LIGHT_PILOT_RATES; index++) {
-        double rate = light_pilot_rate(index), moment = OTHER_VARIANCE;
-        for (int i = 0; i < LIGHT_PILOT_BLOCKS; i++)
-            moment +=
-                light->blocks[i][LIGHT_PILOT_SQUARES + index] / (pow(coarse.means[i], 2) + floor * floor);
+        double rate = light_pilot_rate(index),
+               moment = OTHER_VARIANCE * fmax(filled, 1.0 / LIGHT_PILOT_BLOCKS);
+        for (int i = 0; i < LIGHT_PILOT_BLOCKS; i++) /* a block's light is all in the part that is filled */
+            moment += light->blocks[i][LIGHT_PILOT_SQUARES + index] *
+                      pow(fmax(coarse.filled[i], LEAST_FILLED), 2) /
+                      (pow(coarse.means[i], 2) + floor * floor);
         double cost =
             moment * (coarse.steps + rate * light->blocks[0][LIGHT_PILOT_STEPS]) * (index ? LEAST_GAIN : 1);
         if (cost < least_cost) least_cost = cost, best.rate = rate;

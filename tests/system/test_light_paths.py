@@ -203,6 +203,13 @@ def test_all_the_light_of_a_point_deep_in_fog_comes_out(kiln):
     assert result.attrs["trusted"]
 
 
+@pytest.mark.parametrize("name", ["light_paths", "photon_gathering"])
+def test_the_switches(kiln, name):
+    job = room(LAMP, BALL | {"material": "glass"}, sampling=MANY | {"passes": 2})
+    without = kiln.render(job, "--set", f"sampling.techniques.{name}=false")
+    assert name in set(techniques_of(kiln.render(job))) - set(techniques_of(without))
+
+
 def test_a_lamp_in_a_shade_gets_light_paths_and_the_cornell_box_none(kiln):
     small = ("--set", "image.width=32", "--set", "image.height=24", "--set", "probes=[]")
     shade = kiln.render(REPOSITORY / "bench" / "lamp-in-shade.yaml", *small)

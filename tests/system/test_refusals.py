@@ -193,5 +193,6 @@ def test_a_refused_overwrite_spares_a_checkpoints_pass_images(kiln):
     images = kiln.folder / "job.h5.passes"
     before = images.read_bytes()
     assert before
-    kiln.run("render", job, "--overwrite", "--set", "shapes.0.material.type=mirror", status=2)
+    lost = ("--set", "shapes.0.material.type=mirror", "--set", "sampling.integrator=plain")
+    kiln.run("render", job, "--overwrite", *lost, status=2)
     assert images.read_bytes() == before

@@ -45,7 +45,7 @@ def assert_statistics_follow_from_the_pass_images(result, probe):
     relative = result.stderr**2 / (result.mean**2 + (result.mean.mean() / 10) ** 2)
     np.testing.assert_allclose(result["passes/error"][-1], np.sqrt(relative.mean()), **close)
 
-    noisy = result["image/vov"] > 0
+    noisy = standard_error(images.sum(axis=-1)) > 1e-6 * result.mean.sum(axis=-1)
     grey = (images - result.mean).sum(axis=-1)[:, noisy]
     vov = (grey**4).sum(axis=0) / (grey**2).sum(axis=0) ** 2 - 1 / len(images)
     np.testing.assert_allclose(result["image/vov"][noisy], vov, rtol=1e-6, atol=1e-9)

@@ -139,7 +139,7 @@ def test_each_sensor_has_its_own_audit_and_verdict(kiln):
     }
     floor = camera("floor", {"from": [1, 3, 0.1], "to": [1, 0, 0], "fov": 10})
     sky = camera("sky", {"from": [0, 3, 0], "to": [-1, 5, 0], "fov": 10})
-    by_chance = ("--set", "sampling.techniques.manifold_sampling=false")
+    by_chance = ("--set", "sampling.techniques={manifold_sampling: false, light_paths: false}")
     result = kiln.render(job(sky, floor, scene=scene), *by_chance)
     assert "sensors/floor/audit/light" in result
     assert "sensors/sky/audit/light" not in result
