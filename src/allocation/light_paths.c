@@ -38,6 +38,14 @@ static CameraBlocks coarsened(const Pilot *pilot) {
     return coarse;
 }
 
+/* A block's part of the relative second moment. Its light is all in the share that is filled. Without light
+ * paths the square of its mean is taken off, since light that every camera sample finds makes no noise. */
+static double relative_moment(const double *block, int rate_index, double filled, double brightness) {
+    filled = fmax(filled, LEAST_FILLED);
+    double steady = rate_index ? 0 : pow(block[LIGHT_PILOT_MEAN], 2) * LIGHT_PILOT_BLOCKS / filled;
+    return fmax(block[LIGHT_PILOT_SQUARES + rate_index] - steady, 0) * pow(filled / brightness, 2);
+}
+
 LightRate choose_light_rate(const Pilot *camera, const LightPilot *light, double wanted) {
     CameraBlocks coarse = coarsened(camera);
     double mean = 0, found = 0, astray = 0, filled = 0, dimness = 0;
@@ -58,10 +66,9 @@ LightRate choose_light_rate(const Pilot *camera, const LightPilot *light, double
     for (int index = 0; index < LIGHT_PILOT_RATES; index++) {
         double rate = light_pilot_rate(index),
                moment = OTHER_VARIANCE * fmax(filled, 1.0 / LIGHT_PILOT_BLOCKS);
-        for (int i = 0; i < LIGHT_PILOT_BLOCKS; i++) /* a block's light is all in the part that is filled */
-            moment += light->blocks[i][LIGHT_PILOT_SQUARES + index] *
-                      pow(fmax(coarse.filled[i], LEAST_FILLED), 2) /
-                      (pow(coarse.means[i], 2) + floor * floor);
+        for (int i = 0; i < LIGHT_PILOT_BLOCKS; i++)
+            moment +=
+                relative_moment(light->blocks[i], index, coarse.filled[i], hypot(coarse.means[i], floor));
         double cost =
             moment * (coarse.steps + rate * light->blocks[0][LIGHT_PILOT_STEPS]) * (index ? LEAST_GAIN : 1);
         if (cost < least_cost) least_cost = cost, best.rate = rate;

@@ -98,7 +98,8 @@ KILN_LOOP_STAGE void camera_stage(Tracer *tracer) {
     const Task *task = tracer->task;
     const Camera *camera = &task->view.camera;
     Path path;
-    memset(&path, 0, sizeof path);
+    memset(&path, 0, offsetof(Path, chain));
+    if (has_long_records(tracer->scene)) memset(&path.chain, 0, sizeof path - offsetof(Path, chain));
     Ints number;
     Mask active = next_samples(tracer, &path.ray.tag, &number);
     Ints row = to_ints((to_floats(path.ray.tag) + 0.5f) / (float)task->tile.width);

@@ -51,9 +51,18 @@ KILN_FN bool has_long_records(const Scene *scene) { return has_manifolds(scene) 
     (has_long_records((tracer)->scene) ? POP(&(tracer)->queue, record)                                       \
                                        : queue_pop(&(tracer)->queue, record, SHORT_WORDS(record)))
 
-KILN_FN void send_path(Tracer *tracer, const Path *path, Mask chosen) {
+KILN_STAGE void send_long_path(Tracer *tracer, const Path *path, Mask chosen) {
     PathFlight flying = {new_flight(), *path};
-    PUSH_PATH(tracer, paths, &flying, chosen);
+    PUSH(&tracer->paths, &flying, chosen);
+}
+
+KILN_FN void send_path(Tracer *tracer, const Path *path, Mask chosen) {
+    if (has_long_records(tracer->scene)) {
+        send_long_path(tracer, path, chosen);
+        return;
+    }
+    PathFlight flying = {new_flight(), *path};
+    queue_push(&tracer->paths, &flying, SHORT_WORDS(&flying), chosen);
 }
 
 /* Russian roulette keeps only so many as the pilot run found to pay. */
