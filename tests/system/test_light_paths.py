@@ -52,7 +52,9 @@ def assert_agrees_with_plain(kiln, job, *techniques, sampling=None):
     lit = second.mean(axis=0) > 0
     test = stats.ttest_ind(first[:, lit], second[:, lit], equal_var=False)
     shares = first.mean(axis=0)[lit] / second.mean(axis=0)[lit] - 1
-    print(f"mean {shares[-1]:+.2%}, t {test.statistic[-1]:+.1f}; blocks {np.std(test.statistic):.1f}")
+    print(
+        f"mean {shares[-1]:+.2%}, t {test.statistic[-1]:+.1f}; blocks {np.std(test.statistic):.1f}"
+    )
     assert test.pvalue.min() > FALSE_ALARM / lit.sum()
     assert abs(shares[-1] / test.statistic[-1]) < 0.015, "too noisy to tell"
 
@@ -114,10 +116,21 @@ def test_shading_normals(kiln, material):
 
 def test_lamps_of_every_form(kiln):
     lamps = [
-        {"type": "quad", "corner": [-0.8, 0, 0], "u": [0.3, 0, 0], "v": [0, 0.3, 0], "two_sided": True},
+        {
+            "type": "quad",
+            "corner": [-0.8, 0, 0],
+            "u": [0.3, 0, 0],
+            "v": [0, 0.3, 0],
+            "two_sided": True,
+        },
         {"type": "disk", "center": [0, 1, 0], "normal": [0, 1, 0.2], "radius": 0.3},
         {"type": "box", "min": [0.4, -0.2, -0.5], "max": [0.6, 0, -0.2]},
-        {"type": "mesh", "file": octahedron(kiln), "transform": [{"scale": 0.3}], "material": "none"},
+        {
+            "type": "mesh",
+            "file": octahedron(kiln),
+            "transform": [{"scale": 0.3}],
+            "material": "none",
+        },
     ]
     job = room(*(lamp | {"emission": 5} for lamp in lamps), MIRROR | {"material": "mirror"})
     job["lights"] = [{"type": "point", "position": [0.5, 1, 1], "intensity": 0.3}]
@@ -127,7 +140,13 @@ def test_lamps_of_every_form(kiln):
 def test_media_around_the_lamp_the_glass_and_the_camera(kiln):
     shapes = [
         BALL | {"material": "glass", "interior": FOG},
-        {"type": "sphere", "center": LAMP["center"], "radius": 0.45, "material": "none", "interior": FOG},
+        {
+            "type": "sphere",
+            "center": LAMP["center"],
+            "radius": 0.45,
+            "material": "none",
+            "interior": FOG,
+        },
     ]
     job = room(LAMP, *shapes, volumes=[{"type": "sphere", "radius": 1.5, "sigma_t": 0.3}])
     assert_agrees_with_plain(kiln, job, "photon_gathering")
