@@ -39,8 +39,8 @@ KILN_FN Mask is_in_frame(const Task *task, Vec2 at) {
     const Camera *camera = &task->view.camera;
     const float *radius = camera->filter.radius;
     float width = (float)camera->size[0], height = (float)camera->size[1];
-    return (absolute(at.x - width / 2) < (width - 1) / 2 + radius[0]) &
-           (absolute(at.y - height / 2) < (height - 1) / 2 + radius[1]);
+    Floats x = absolute(at.x - width / 2), y = absolute(at.y - height / 2);
+    return (x < (width - 1) / 2 + radius[0]) & (y < (height - 1) / 2 + radius[1]);
 }
 
 /* The pixels along one axis whose filter reaches a place. Of many, an evenly spaced few stand for the rest.
