@@ -43,7 +43,7 @@ BENCHMARKS = {
     "first_collision_splitting": Benchmark("bench/techniques/wisp.yaml", 64, 36, 64),
     "forced_collisions": Benchmark("bench/techniques/wisp.yaml", 64, 36, 64),
     "light_paths": Benchmark("bench/lamp-in-shade.yaml", 32, 24, 32),
-    "photon_gathering": Benchmark("bench/techniques/pool.yaml", 32, 32, 32),
+    "photon_gathering": Benchmark("bench/techniques/room-behind-glass.yaml", 32, 24, 32),
     "path_guiding": Benchmark("bench/techniques/sky-through-hatch.yaml", 32, 32, 32),
     "manifold_sampling": Benchmark("bench/techniques/glass-ball.yaml", 32, 32, 256),
     "direct_beam": Benchmark("bench/techniques/veiled-sun.yaml", 32, 32, 64),
