@@ -2,7 +2,7 @@
 # It and the camera are each at the centre of a glass ball of index n = 1.5. With T = 0.96 for each, the camera sees
 # n^2 T^2 a I / (pi R^2). Without manifold sampling, all of it comes from gathered photons.
 image: {width: 16, height: 16}
-sampling: {passes: 32, spp_per_pass: 96, max_bounces: 3, light_paths_per_sample: 8, techniques: {manifold_sampling: false}}
+sampling: {passes: 32, spp_per_pass: 256, max_bounces: 3, light_paths_per_sample: 8, techniques: {manifold_sampling: false}}
 camera: {from: [0, 0, 1], to: [1, 0, 1], fov: 110}
 shapes:
   - {type: sphere, radius: 2, material: {albedo: 0.5}}
@@ -10,4 +10,4 @@ shapes:
   - {type: sphere, radius: 0.2, material: glass}
   - {type: sphere, center: [0, 0, 1], radius: 0.2, material: glass}
 probes:
-  - {name: wall, expect: 0.33002369, max_stderr: 0.004}
+  - {name: wall, expect: 0.33002369, max_stderr: 0.003}

@@ -7,7 +7,7 @@
 
 /* Stands for the noise that light paths cannot lessen, and keeps them from scenes that are quiet already. */
 static const double OTHER_VARIANCE = 1;
-static const double LEAST_GAIN = 1.25;  /* since the estimate is rough */
+static const double LEAST_GAIN = 1.5;   /* the estimate leaves out stratification and sample allocation */
 static const double EMPTY_STEPS = 2;    /* of a path that meets nothing */
 static const double LEAST_FILLED = 0.1; /* of a block; the camera's paths may all have missed a tiny lamp */
 static const double MOST_ASTRAY = 1e-4;
