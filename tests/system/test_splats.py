@@ -75,14 +75,18 @@ def test_the_mean_the_probes_and_the_bounces_agree_with_the_pass_images(kiln, un
     np.testing.assert_allclose(8 * error, patch.std(axis=0, ddof=1) / np.sqrt(PASSES))
 
 
-def test_stops_among_the_light_items_change_no_bit(kiln, unbroken):
+def test_stops_among_the_light_items_change_no_bit(kiln):
+    """The light items take so long that a stop cannot miss them all."""
+    job = room(passes=2)
+    job["sampling"]["light_paths_per_sample"] = 32
+    unbroken = kiln.render(job, threads=2)
     output, in_quanta = kiln.folder / "out.h5", 0
     for ranks in (None, None, 2, None):
-        kiln.render(room(), "--time-limit", "0.001s", output=output, ranks=ranks)
+        kiln.render(job, "--time-limit", "0.001s", output=output, ranks=ranks)
         with h5py.File(output) as file:
             in_quanta += "unfinished" in file and file["unfinished/pixels"].dtype == np.int64
     assert in_quanta
-    assert_same_sums(kiln.render(room(), output=output, threads=3), unbroken)
+    assert_same_sums(kiln.render(job, output=output, threads=3), unbroken)
 
 
 def test_a_killed_rank_costs_no_bit(kiln):
